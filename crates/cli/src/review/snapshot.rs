@@ -158,21 +158,3 @@ impl Checkout<'_> {
             .collect()
     }
 }
-
-/// The path of `relative` seen from `folder`. A leading slash means the top of the repository.
-pub(super) fn join(folder: &str, relative: &str) -> String {
-    let folder = if relative.starts_with('/') {
-        ""
-    } else {
-        folder
-    };
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            part => parts.push(part),
-        }
-    }
-    parts.join("/")
-}

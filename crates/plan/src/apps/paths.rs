@@ -1,21 +1,42 @@
 //! Paths in the repository, which use `/` on every system.
 
+use argosmith_model::RepoPath;
+
 /// The names that Kustomize, and so Argo CD, takes for a kustomization.
 pub const KUSTOMIZATION_FILES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// `path` as seen from `folder`, without `.` and `..`; none if it leaves the repository.
 ///
-/// `folder` is from the repository's root, as is a `path` that starts with `/`.
+/// `folder` is from the repository's root, as is a `path` that starts with `/`. The root is empty.
 pub fn join(folder: &str, path: &str) -> Option<String> {
     let folder = if path.starts_with('/') { "" } else { folder };
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ => parts.push(part),
+    // Windows would follow `..\` out of the repository too.
+    let joined = RepoPath::join([folder].into_iter().chain(path.split('\\')));
+    match joined.split('/').next() {
+        Some("..") => None,
+        Some(".") => Some(String::new()),
+        _ => Some(joined),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_resolves_inside_the_repository_or_not_at_all() {
+        for (folder, path, joined) in [
+            ("apps/web", "./base//a.yaml", Some("apps/web/base/a.yaml")),
+            ("apps/web", "../db/a.yaml", Some("apps/db/a.yaml")),
+            ("apps/web", "/shared/a.yaml", Some("shared/a.yaml")),
+            ("apps/web", "../..", Some("")),
+            ("", ".github/..a", Some(".github/..a")),
+            ("apps/web", "../../../apps/a.yaml", None),
+            ("apps/web", "/../a.yaml", None),
+            ("apps", "..\\..\\a.yaml", None),
+        ] {
+            assert_eq!(join(folder, path).as_deref(), joined, "{path} in {folder}");
         }
     }
-    Some(parts.join("/"))
 }

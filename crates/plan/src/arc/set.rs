@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 
 use argosmith_model::apps::{Deletion, Delivery};
-use argosmith_model::{Data, Str, Value, object};
+use argosmith_model::{Str, Value, object};
 
 use super::Pool;
 use crate::apps::Draft;
+use crate::sets::map_text;
 use crate::{Object, Plan, Via, wave};
 
 /// An element's values are not templated again, so a user's `{{` stays as it is.
@@ -171,22 +172,4 @@ fn join_parts(
             }
         })
         .collect()
-}
-
-/// `value` with each string that `change` has an answer for replaced.
-fn map_text(value: &Value, change: &impl Fn(&str) -> Option<String>) -> Value {
-    match &value.data {
-        Data::Text(text) => change(text).map_or_else(|| value.clone(), Value::from),
-        Data::List(items) => items
-            .iter()
-            .map(|item| map_text(item, change))
-            .collect::<Vec<_>>()
-            .into(),
-        Data::Map(entries) => Value::map(
-            entries
-                .iter()
-                .map(|(key, child)| (key, map_text(child, change))),
-        ),
-        _ => value.clone(),
-    }
 }

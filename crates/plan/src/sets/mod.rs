@@ -23,6 +23,7 @@ pub(crate) use discovery::discover;
 pub use installed::Installed;
 pub(crate) use set::lower;
 pub use sources::{is_own_repo, sources};
+pub use text::map_text;
 
 use crate::{Application, Plan};
 

@@ -9,7 +9,7 @@ use argosmith_model::{RepoPath, Value, nearest};
 
 use super::checkout::Checkout;
 use super::{kustomization, manifests};
-use crate::apps::KUSTOMIZATION_FILES;
+use crate::apps::{KUSTOMIZATION_FILES, join};
 use crate::install::Instance;
 use crate::{Application, Plan, Problem, Via};
 
@@ -99,10 +99,8 @@ impl Reader<'_> {
 
     /// Checks a source's `path`, and gives its objects if they are plain manifests.
     fn folder(&mut self, application: &Application, source: &Value) -> Option<Arc<[Value]>> {
-        let (at, path) = (&source["path"], RepoPath::join([source["path"].text()]));
-        if escapes(&path) || at.text().starts_with('/') {
-            return None;
-        }
+        let at = &source["path"];
+        let path = join("", at.text()).filter(|_| !at.text().starts_with('/'))?;
         let folder = application.instance.local_path(&path);
         let files = self.checkout.files(&folder)?;
         if files.is_empty() {
@@ -113,7 +111,7 @@ impl Reader<'_> {
             self.report(
                 application,
                 at,
-                format!("the repository has no folder {path}"),
+                format!("the repository has no folder {}", at.text()),
                 help,
             );
             return None;
@@ -129,7 +127,7 @@ impl Reader<'_> {
                 self.report(
                     application,
                     at,
-                    format!("{path} has no {file}"),
+                    format!("{} has no {file}", at.text()),
                     "add the file, or use another kind of source",
                 );
             }
@@ -187,8 +185,7 @@ impl Reader<'_> {
         if name.is_empty() || name.contains('$') || name.contains("://") {
             return;
         }
-        let path = RepoPath::join([folder, name]);
-        if escapes(&path) {
+        let Some(path) = join(folder, name) else {
             let help = "a file of another repository is named as `$name/path`, with a source whose `ref` is that name";
             return self.report(
                 application,
@@ -196,7 +193,7 @@ impl Reader<'_> {
                 format!("the value file {} is outside its repository", file.text()),
                 help,
             );
-        }
+        };
         if !is_own(instance, holder) {
             return;
         }
@@ -245,8 +242,4 @@ impl Reader<'_> {
             |near| format!("did you mean `{near}`?"),
         )
     }
-}
-
-fn escapes(path: &str) -> bool {
-    path.split('/').next() == Some("..")
 }

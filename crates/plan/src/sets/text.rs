@@ -2,16 +2,16 @@
 
 use argosmith_argocd::template::escape;
 use argosmith_model::sets::{Piece, pieces};
-use argosmith_model::{Data, Value};
+use argosmith_model::{Data, Str, Value};
 
 /// `value` as a template that gives its literal text back, and fills in its parameters.
 pub(super) fn templated(value: &Value) -> Value {
-    map_text(value, &|text| written(text, escape))
+    map_text(value, &|text| Some(written(text, escape)))
 }
 
 /// For text that is already a template: only its parameters are written out.
 pub(super) fn with_actions(value: &Value) -> Value {
-    map_text(value, &|text| written(text, str::to_owned))
+    map_text(value, &|text| Some(written(text, str::to_owned)))
 }
 
 fn written(text: &str, literal: fn(&str) -> String) -> String {
@@ -31,21 +31,16 @@ fn written(text: &str, literal: fn(&str) -> String) -> String {
     template
 }
 
-/// Changes each string and key.
-fn map_text(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
+/// `value` with each string and key that `change` has an answer for replaced. Origins stay.
+pub fn map_text(value: &Value, change: &impl Fn(&str) -> Option<String>) -> Value {
     let changed: Value = match &value.data {
-        Data::Text(text) => change(text).into(),
-        Data::List(items) => items
-            .iter()
-            .map(|item| map_text(item, change))
-            .collect::<Vec<_>>()
-            .into(),
-        Data::Map(entries) => Value::map(
-            entries
-                .iter()
-                .map(|(key, child)| (change(key), map_text(child, change))),
-        ),
-        _ => return value.clone(),
+        Data::Text(text) => change(text).map_or_else(|| value.clone(), Value::from),
+        Data::List(items) => Vec::from_iter(items.iter().map(|item| map_text(item, change))).into(),
+        Data::Map(entries) => Value::map(entries.iter().map(|(key, child)| {
+            let key = change(key).map_or_else(|| key.clone(), Str::from);
+            (key, map_text(child, change))
+        })),
+        _ => value.clone(),
     };
     changed.at(value.origin)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use argosmith_model::{Data, Value};
+use argosmith_model::Value;
+use argosmith_plan::sets::map_text;
 
 use super::apps::settings;
 use super::change::{Change, Subject};
@@ -199,29 +200,16 @@ fn fingerprint(app: &App) -> String {
         settings(app),
         Value::list(app.objects().values()),
     ];
-    format!("{place}{}", anonymous(&Value::list(parts), &name))
+    let parts = map_text(&Value::list(parts), &|text| anonymous(text, &name));
+    format!("{place}{parts}")
 }
 
-fn anonymous(value: &Value, name: &str) -> Value {
-    match &value.data {
-        // Only as a whole word, or a pool named `r` would rub out half of its image.
-        Data::Text(text) => {
-            let is_edge = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-            let is_word = |(at, _): &(usize, &str)| {
-                is_edge(text[..*at].chars().next_back())
-                    && is_edge(text[at + name.len()..].chars().next())
-            };
-            match text.match_indices(name).find(is_word) {
-                Some((at, _)) => format!("{}*{}", &text[..at], &text[at + name.len()..]).into(),
-                None => value.clone(),
-            }
-        }
-        Data::List(items) => Value::list(items.iter().map(|item| anonymous(item, name))),
-        Data::Map(entries) => Value::map(
-            entries
-                .iter()
-                .map(|(key, value)| (key, anonymous(value, name))),
-        ),
-        _ => value.clone(),
-    }
+/// Only a whole word is taken out, or a pool named `r` would rub out half of its image.
+fn anonymous(text: &str, name: &str) -> Option<String> {
+    let is_edge = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
+    let is_word = |(at, _): &(usize, &str)| {
+        is_edge(text[..*at].chars().next_back()) && is_edge(text[at + name.len()..].chars().next())
+    };
+    let (at, _) = text.match_indices(name).find(is_word)?;
+    Some(format!("{}*{}", &text[..at], &text[at + name.len()..]))
 }

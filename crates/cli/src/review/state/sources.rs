@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use argosmith_argocd::glob::Glob;
 use argosmith_argocd::{Cluster, Surroundings, same_repo};
-use argosmith_model::Value;
+use argosmith_model::{RepoPath, Value};
+use argosmith_plan::apps::{KUSTOMIZATION_FILES, join};
 
 use super::app::sources;
-use crate::review::snapshot::{Checkout, Document, join};
-
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+use crate::review::snapshot::{Checkout, Document};
 
 /// The files that an Application renders. Those in other repositories are not among them.
 #[derive(Default, PartialEq)]
@@ -46,7 +45,7 @@ impl Home<'_> {
         let sources = sources(application);
         for source in sources {
             let folder = source["path"].as_str().filter(|_| self.holds(source));
-            let folder = folder.map(|path| join("", path));
+            let folder = folder.and_then(|path| join("", path));
             if let Some(folder) = &folder {
                 self.read_folder(source, folder, &mut inputs);
             }
@@ -58,9 +57,11 @@ impl Home<'_> {
                 let path = match by_ref {
                     Some((name, path)) => {
                         let is_it = |other: &Value| other["ref"] == name && self.holds(other);
-                        sources.iter().any(is_it).then(|| join("", path))
+                        join("", path).filter(|_| sources.iter().any(is_it))
                     }
-                    None => folder.as_ref().map(|folder| join(folder, entry.text())),
+                    None => folder
+                        .as_ref()
+                        .and_then(|folder| join(folder, entry.text())),
                 };
                 inputs
                     .values
@@ -76,9 +77,9 @@ impl Home<'_> {
         let directory = &source["directory"];
         let is_chart = directory.is_null() && has("Chart.yaml");
         let is_plain = !directory.is_null()
-            || !is_chart && source["plugin"].is_null() && !KUSTOMIZATIONS.into_iter().any(has);
+            || !is_chart && source["plugin"].is_null() && !KUSTOMIZATION_FILES.into_iter().any(has);
         for name in &names {
-            let file = || self.checkout.file(&join(folder, name));
+            let file = || self.checkout.file(&RepoPath::join([folder, name]));
             let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
             match name.as_str() {
                 "Chart.yaml" if is_chart => inputs.chart = file(),
@@ -122,7 +123,12 @@ impl Surroundings for Generated<'_> {
     fn files(&self, git: &Value, folder: &str) -> Option<Vec<String>> {
         let at_home = self.home.is(git["repoURL"].text(), git["revision"].text());
         let names = at_home.then(|| self.home.checkout.below(folder))?;
-        Some(names.iter().map(|name| join(folder, name)).collect())
+        Some(
+            names
+                .iter()
+                .map(|name| RepoPath::join([folder, name]))
+                .collect(),
+        )
     }
 
     fn read(&self, path: &str) -> Result<String, String> {
