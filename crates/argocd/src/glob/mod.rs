@@ -17,6 +17,8 @@ use parse::Dialect;
 pub struct Glob {
     /// `None` if the pattern is malformed.
     parts: Option<Vec<Part>>,
+    /// gobwas tests `prefix**suffix` at each end separately, so `a/**/b` matches `a/b`.
+    ends: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +67,7 @@ impl Glob {
         if matches!(folder, "" | ".") {
             return Glob {
                 parts: Some(vec![anything]),
+                ends: None,
             };
         }
         let inside = folder.chars().chain(['/']).map(Part::Char);
@@ -75,13 +78,15 @@ impl Glob {
         choices.extend(parse::parse(pattern, Dialect::Pathspec));
         Glob {
             parts: Some(vec![Part::OneOf(choices)]),
+            ends: None,
         }
     }
 
     fn new(pattern: &str, dialect: Dialect) -> Glob {
-        Glob {
-            parts: parse::parse(pattern, dialect),
-        }
+        let parts = parse::parse(pattern, dialect);
+        let is_gobwas = matches!(dialect, Dialect::Plain | Dialect::Url);
+        let ends = parts.as_deref().filter(|_| is_gobwas).and_then(ends);
+        Glob { parts, ends }
     }
 
     /// Whether the pattern is well formed.
@@ -91,6 +96,9 @@ impl Glob {
 
     /// Whether the pattern matches all of `text`. It takes time in the product of their lengths.
     pub fn matches(&self, text: &str) -> bool {
+        if let Some((prefix, suffix)) = &self.ends {
+            return text.starts_with(prefix) && text.ends_with(suffix);
+        }
         let Some(parts) = &self.parts else {
             return false;
         };
@@ -111,6 +119,18 @@ impl Glob {
         advance(parts, &text, &mut reached);
         reached[text.len()]
     }
+}
+
+/// The text before and after a run of anything, if the pattern holds nothing else.
+fn ends(parts: &[Part]) -> Option<(String, String)> {
+    let letter = |part: &Part| match part {
+        Part::Char(c) => Some(*c),
+        _ => None,
+    };
+    let text = |parts: &[Part]| parts.iter().map(letter).collect::<Option<String>>();
+    let is_anything = |part: &Part| matches!(part, Part::Run { crosses_slash } if *crosses_slash);
+    let run = parts.iter().position(is_anything)?;
+    text(&parts[..run]).zip(text(&parts[run + 1..]))
 }
 
 /// Moves the set of reached positions in `text` past `parts`.

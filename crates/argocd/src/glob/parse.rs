@@ -19,57 +19,7 @@ pub(super) enum Dialect {
 
 pub(super) fn parse(pattern: &str, dialect: Dialect) -> Option<Vec<Part>> {
     let rest = pattern.chars().peekable();
-    let mut parser = Parser { rest, dialect };
-    let parts = parser.sequence(0)?;
-    Some(if parser.is_gobwas() {
-        with_overlap(parts)
-    } else {
-        parts
-    })
-}
-
-/// gobwas tests `prefix**suffix` at each end separately, so `a/**/b` matches `a/b`.
-fn with_overlap(parts: Vec<Part>) -> Vec<Part> {
-    let text = |parts: &[Part]| -> Option<Vec<char>> {
-        parts
-            .iter()
-            .map(|part| {
-                if let Part::Char(c) = part {
-                    Some(*c)
-                } else {
-                    None
-                }
-            })
-            .collect()
-    };
-    let is_anything = |part: &Part| {
-        matches!(
-            part,
-            Part::Run {
-                crosses_slash: true
-            }
-        )
-    };
-    let run = parts.iter().position(is_anything);
-    let Some((prefix, suffix)) = run.and_then(|at| text(&parts[..at]).zip(text(&parts[at + 1..])))
-    else {
-        return parts;
-    };
-    let shared = (1..=suffix.len()).filter(|length| prefix.ends_with(&suffix[..*length]));
-    let overlapping = shared.map(|length| {
-        prefix
-            .iter()
-            .chain(&suffix[length..])
-            .copied()
-            .map(Part::Char)
-            .collect()
-    });
-    let mut choices: Vec<_> = overlapping.collect();
-    if choices.is_empty() {
-        return parts;
-    }
-    choices.push(parts);
-    vec![Part::OneOf(choices)]
+    Parser { rest, dialect }.sequence(0)
 }
 
 struct Parser<'a> {

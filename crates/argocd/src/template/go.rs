@@ -59,7 +59,7 @@ impl Template {
             Problem::new(ProblemKind::Template, origin, message, help)
         };
         let literal = r#"a literal `{{` is written `{{ "{{" }}`"#;
-        let program = gotmpl::Template::new(NAME)
+        let mut program = gotmpl::Template::new(NAME)
             .missing_key(options.missing_key)
             .max_range_iters(MAX_ITERATIONS)
             .parse(text)
@@ -89,10 +89,15 @@ impl Template {
         }
         let nodes = program.lookup(NAME).map_or(&[][..], |list| &list.nodes);
         let printed: Vec<_> = nodes.iter().filter_map(printed_field).collect();
+        let gaps = gaps(nodes);
+        if uses.calls_template {
+            uses.functions.push("list".into());
+            program = with_tolls(program);
+        }
         Ok(Template {
             text: text.to_owned(),
             fields: uses.fields,
-            gaps: gaps(nodes),
+            gaps,
             printed,
             program: program.funcs(functions::library(&uses.functions)),
         })
@@ -122,6 +127,7 @@ impl Template {
             return Ok(output);
         }
         let mut output = Bounded(String::new());
+        functions::budget::renew();
         let result = self.program.execute_fmt(&mut output, params.enter());
         result.map_err(|error| self.failure(&error, params, origin))?;
         let output = output.0;
@@ -226,6 +232,22 @@ impl Template {
     }
 }
 
+/// Starts each named template with a call that prints nothing, so that templates which call each
+/// other twice over run out of budget.
+fn with_tolls(mut program: gotmpl::Template) -> gotmpl::Template {
+    let toll = gotmpl::Template::new(NAME).parse("{{ if list }}{{ end }}");
+    let toll = toll.iter().filter_map(|toll| toll.lookup(NAME));
+    let names: Vec<String> = program.templates().into_iter().map(Into::into).collect();
+    for name in names {
+        if let Some(mut body) = program.lookup(&name).cloned() {
+            body.nodes
+                .splice(..0, toll.clone().cloned().map(Node::List));
+            program = program.add_parse_tree(&name, body);
+        }
+    }
+    program
+}
+
 /// The problem with printing this parameter, if Go's text for it is not what its author wrote.
 fn misprinted(value: &Value, path: &[String], origin: Origin) -> Option<Problem> {
     let name = || path.join(".");
@@ -315,6 +337,7 @@ fn cause(error: &TemplateError) -> String {
 struct Uses {
     functions: Vec<String>,
     fields: Vec<Vec<String>>,
+    calls_template: bool,
 }
 
 impl Uses {
@@ -323,7 +346,10 @@ impl Uses {
             match node {
                 Node::List(list) => self.list(Some(list)),
                 Node::Action(action) => self.pipe(&action.pipe),
-                Node::Template(call) => call.pipe.iter().for_each(|pipe| self.pipe(pipe)),
+                Node::Template(call) => {
+                    self.calls_template = true;
+                    call.pipe.iter().for_each(|pipe| self.pipe(pipe));
+                }
                 Node::If(branch) | Node::Range(branch) | Node::With(branch) => {
                     self.pipe(&branch.pipe);
                     self.list(Some(&branch.body));

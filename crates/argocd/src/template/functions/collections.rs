@@ -7,7 +7,7 @@ use argosmith_model::Value;
 use gotmpl::Value as Go;
 
 use super::numbers::whole;
-use super::{Failure, Function, Outcome, fails, repeats, string, text, wrong};
+use super::{Failure, Function, Outcome, budget, fails, repeats, string, text, wrong};
 use crate::template::params::{from_go, is_string_map, to_go};
 
 type Dict = BTreeMap<Arc<str>, Go>;
@@ -79,6 +79,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("uniq mustUniq", Some(1), |a| {
         let all = items(&a[0])?;
+        budget::spend(all.len().saturating_mul(all.len()))?;
         let first_seen = all
             .iter()
             .enumerate()

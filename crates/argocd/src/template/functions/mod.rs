@@ -2,6 +2,7 @@
 //!
 //! The common ones are evaluated. A set that calls another is valid, but is not expanded.
 
+pub(super) mod budget;
 mod collections;
 mod numbers;
 mod strings;
@@ -14,8 +15,8 @@ pub(crate) use strings::sanitize_name;
 
 use super::go::MAX_OUTPUT;
 
-/// Built into Go.
-const BUILT_IN: &str = "and call eq ge gt html js le len lt ne not or print println urlquery";
+/// Built into Go, and left to the library.
+const BUILT_IN: &str = "and call eq ge gt le len lt ne not or";
 
 /// Those that use the clock, randomness or cryptography, change their arguments, or are rare.
 const NOT_EVALUATED: &str = "\
@@ -38,6 +39,8 @@ enum Failure {
     Fails(String),
     /// Go gives a value that is not worked out here.
     Unknown,
+    /// It passes a limit.
+    TooLarge,
 }
 
 type Outcome<T = Go> = Result<T, Failure>;
@@ -59,11 +62,12 @@ static FUNCTIONS: LazyLock<FuncMap> = LazyLock::new(|| {
                     Some(count) if count != arguments.len() => {
                         fails(format!("takes {count} arguments, not {}", arguments.len()))
                     }
-                    _ => body(arguments),
+                    _ => budget::call(body, arguments),
                 };
                 outcome.map_err(|failure| match failure {
                     Failure::Fails(why) => TemplateError::Exec(format!("`{name}` {why}")),
                     Failure::Unknown => TemplateError::UndefinedFunction(name.to_owned()),
+                    Failure::TooLarge => TemplateError::Write,
                 })
             });
             functions.insert(name.to_owned(), function);
@@ -128,13 +132,13 @@ fn repeats(argument: &Go, size: usize) -> Outcome<usize> {
     };
     match count.saturating_mul(size.max(1)) <= MAX_OUTPUT {
         true => Ok(count),
-        false => Err(Failure::Unknown),
+        false => Err(Failure::TooLarge),
     }
 }
 
 fn string(text: impl AsRef<str>) -> Outcome {
     match text.as_ref() {
-        text if text.len() > MAX_OUTPUT => Err(Failure::Unknown),
+        text if text.len() > MAX_OUTPUT => Err(Failure::TooLarge),
         text => Ok(Go::String(text.into())),
     }
 }

@@ -1,10 +1,11 @@
 //! Functions on strings.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use gotmpl::Value as Go;
 
-use super::{Failure, Function, Outcome, fails, integer, repeats, string, text, wrong};
+use super::{Failure, Function, Outcome, budget, fails, integer, repeats, string, text, wrong};
 use crate::template::params::from_go;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -13,13 +14,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("slugify", None, slugify),
     ("printf", None, printf),
+    ("print", None, |a| built_in("print", a)),
+    ("println", None, |a| built_in("println", a)),
+    ("html", None, |a| built_in("html", a)),
+    ("js", None, |a| built_in("js", a)),
+    ("urlquery", None, |a| built_in("urlquery", a)),
     ("lower", Some(1), |a| string(text(&a[0])?.to_lowercase())),
     ("upper", Some(1), |a| string(text(&a[0])?.to_uppercase())),
     ("title", Some(1), |a| string(title(text(&a[0])?))),
     ("trim", Some(1), |a| string(text(&a[0])?.trim())),
     ("trimAll trimall", Some(2), |a| {
-        let cut = text(&a[0])?;
-        string(text(&a[1])?.trim_matches(|c| cut.contains(c)))
+        let cut: HashSet<char> = text(&a[0])?.chars().collect();
+        string(text(&a[1])?.trim_matches(|c| cut.contains(&c)))
     }),
     ("trimPrefix", Some(2), |a| {
         let whole = text(&a[1])?;
@@ -162,6 +168,13 @@ fn printf(arguments: &[Go]) -> Outcome {
             return Err(Failure::Unknown);
         }
         let (flags, end) = (&after[..at], at + verb.len_utf8());
+        // A width applies to each item of a list.
+        if flags
+            .split(|c: char| !c.is_ascii_digit())
+            .any(|number| number.len() > 3)
+        {
+            return Err(Failure::TooLarge);
+        }
         let is_float = verb != '%' && matches!(next.next(), Some(Go::Float(_)));
         strict += &match verb {
             'd' if is_float => format!("{before}%%!d(float64=%{flags}v)"),
@@ -169,13 +182,18 @@ fn printf(arguments: &[Go]) -> Outcome {
         };
         rest = &after[end..];
     }
+    built_in("printf", &[&[string(strict + rest)?], values].concat())
+}
+
+/// Calls the library's own function, which would otherwise escape the budget.
+fn built_in(name: &str, arguments: &[Go]) -> Outcome {
     let reads: String = (0..arguments.len())
         .map(|at| format!(" (index . {at})"))
         .collect();
-    let data = [string(strict + rest)?]
-        .into_iter()
-        .chain(values.iter().cloned());
-    match gotmpl::execute(&format!("{{{{printf{reads}}}}}"), &Go::List(data.collect())) {
+    match gotmpl::execute(
+        &format!("{{{{{name}{reads}}}}}"),
+        &Go::List(arguments.into()),
+    ) {
         Ok(output) => string(output),
         Err(error) => fails(error.to_string()),
     }
@@ -219,6 +237,7 @@ fn indent(arguments: &[Go], first: &str) -> Outcome {
 fn joined(items: &[Go], separator: &str, each: fn(&str) -> String) -> Outcome {
     let present = items.iter().filter(|item| !matches!(item, Go::Nil));
     let words: Vec<_> = present.map(|item| each(&item.to_string())).collect();
+    budget::spend(words.len().saturating_mul(separator.len()))?;
     string(words.join(separator))
 }
 
