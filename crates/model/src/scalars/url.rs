@@ -78,7 +78,14 @@ fn repository(text: &str) -> Checked {
     const EXAMPLE: &str = "https://github.com/acme/gitops";
     let ssh = text.strip_prefix("ssh://");
     if ssh.is_none() && (text.contains("://") || !text.contains('@')) {
-        return web(text, EXAMPLE).map(drop);
+        let (host, path) = web(text, EXAMPLE)?;
+        if host == "github.com" && matches!(path.split('/').nth(3), Some("tree" | "blob")) {
+            return invalid(
+                "this is the address of a page on GitHub, so Argo CD could not fetch the repository",
+                "write https://github.com/OWNER/REPO, and put the branch in `revision`",
+            );
+        }
+        return Ok(());
     }
     let address = ssh.unwrap_or(text);
     let (user, place) = address.split_once('@').unwrap_or(("", address));
@@ -126,6 +133,7 @@ mod tests {
     fn repositories() {
         for good in [
             "https://github.com/a/b.git",
+            "https://github.com/a/tree",
             "git@github.com:a/b",
             "ssh://git@host:22/a",
             "http://127.0.0.1:3000/a",
@@ -136,6 +144,7 @@ mod tests {
             "",
             "github.com/a/b",
             "git@github.com",
+            "https://github.com/a/b/tree/main",
             "https://hunter2@github.com/a",
             "ssh://a:hunter2@h/a",
         ] {
