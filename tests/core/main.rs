@@ -2,6 +2,8 @@
 
 mod docs;
 mod layers;
+mod limits;
 mod output;
+mod paths;
 mod properties;
 mod schema;

@@ -17,6 +17,8 @@ pub use error::{Fault, LuaError};
 pub use lint::lint;
 pub use result::{Assessment, STATUSES};
 
+const MAX_BYTES: usize = 1 << 20;
+
 /// Which standard libraries a script may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Libraries {
@@ -28,7 +30,7 @@ pub enum Libraries {
 
 /// Checks that Argo CD can load a script, without running it.
 pub fn parse(source: &str) -> Result<(), LuaError> {
-    sandbox::compile(&goto::lower(source)?)
+    Script::new(source, Libraries::Closed).map(drop)
 }
 
 /// A health check that is known to parse.
@@ -41,6 +43,10 @@ pub struct Script {
 impl Script {
     /// Parses a script.
     pub fn new(source: &str, libraries: Libraries) -> Result<Script, LuaError> {
+        if source.len() > MAX_BYTES {
+            let message = "it is larger than the limit of 1 MiB, which is all that argocd-cm holds";
+            return Err(LuaError::new(Fault::Syntax, None, message));
+        }
         let source = goto::lower(source)?;
         sandbox::compile(&source)?;
         Ok(Script { source, libraries })

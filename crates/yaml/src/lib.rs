@@ -6,5 +6,5 @@
 mod read;
 mod write;
 
-pub use read::{Error, MAX_BYTES, MAX_DEPTH, MAX_NODES, read, read_located};
+pub use read::*;
 pub use write::{write, write_all, write_compact};

@@ -1,20 +1,26 @@
 //! The one YAML reader.
 
+mod file;
+
 use std::collections::HashMap;
-use std::fmt;
+use std::{fmt, panic, thread};
 
 use argosmith_model::{Data, Origin, Value, ValueVisitor};
 use serde::{Deserialize, Deserializer};
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Options, Spanned};
 
-/// The largest text that is read.
-pub const MAX_BYTES: usize = 64 << 20;
+pub use self::file::{MAX_BYTES, decode, read_bytes, read_stream, read_text};
+
 /// The deepest nesting that is read.
 pub const MAX_DEPTH: usize = 100;
 /// The most nodes that a text may hold.
-pub const MAX_NODES: usize = 2_000_000;
+pub const MAX_NODES: usize = 1_000_000;
 /// The most nodes that aliases may add.
-const MAX_ALIASED_NODES: usize = 200_000;
+const MAX_ALIASED_NODES: usize = 50_000;
+const MAX_DOCUMENTS: usize = 100_000;
+/// Unoptimized, the parser needs more stack for [`MAX_DEPTH`] levels than a thread usually has.
+const STACK_BYTES: usize = 16 << 20;
 
 /// Why a text is not YAML.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,15 +94,50 @@ fn settle_keys(value: &mut Value) {
     }
 }
 
-fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<Vec<T>, Error> {
+fn parse<T: serde::de::DeserializeOwned + Send>(text: &str) -> Result<Vec<T>, Error> {
     if text.len() > MAX_BYTES {
-        let message = format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        let message = file::too_large(MAX_BYTES).to_string();
         return Err(Error { line: 0, message });
     }
-    serde_saphyr::from_str_multiple_with_options(text, options()).map_err(|error| Error {
-        line: error.location().map_or(0, |at| line(at.line())),
-        message: error.render_with_formatter(&serde_saphyr::UserMessageFormatter),
+    let parse = || {
+        serde_saphyr::from_str_multiple_with_options(text, options()).map_err(|error| Error {
+            line: error.location().map_or(0, |at| line(at.line())),
+            message: passed_limit(&error).unwrap_or_else(|| {
+                error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
+            }),
+        })
+    };
+    thread::scope(|scope| {
+        let parser = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, parse);
+        let parser = parser.map_err(|error| Error {
+            line: 0,
+            message: format!("cannot start the parser: {error}"),
+        })?;
+        parser
+            .join()
+            .unwrap_or_else(|panic| panic::resume_unwind(panic))
     })
+}
+
+/// The parser's own words for these name its counters, and not the limit.
+fn passed_limit(error: &serde_saphyr::Error) -> Option<String> {
+    use serde_saphyr::Error::{AliasError, AliasReplayLimitExceeded, Budget};
+    let limit = match error {
+        AliasError { error, .. } => return passed_limit(error),
+        AliasReplayLimitExceeded { .. } => format!("{MAX_ALIASED_NODES} nodes from aliases"),
+        Budget { breach, .. } => match breach {
+            BudgetBreach::Depth { .. } => format!("{MAX_DEPTH} levels of nesting"),
+            BudgetBreach::Documents { .. } => format!("{MAX_DOCUMENTS} documents"),
+            BudgetBreach::ScalarBytes { .. } | BudgetBreach::RecordedAnchorBytes { .. } => {
+                format!("{} MiB with its aliases expanded", MAX_BYTES >> 20)
+            }
+            _ => format!("{MAX_NODES} nodes"),
+        },
+        _ => return None,
+    };
+    Some(format!("it passes the limit of {limit}"))
 }
 
 fn options() -> Options {
@@ -110,8 +151,16 @@ fn options() -> Options {
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
             max_nodes: MAX_NODES,
-            max_events: 4 * MAX_NODES,
-            max_documents: 100_000,
+            max_documents: MAX_DOCUMENTS,
+            max_total_scalar_bytes: MAX_BYTES,
+            // The limits above bound these, whose defaults would refuse good files or name no limit.
+            max_events: usize::MAX,
+            flow_nesting_limit: MAX_NODES,
+            max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
+            max_merge_keys: usize::MAX,
+            max_recorded_anchor_events: MAX_NODES,
+            max_buffered_comment_events: MAX_NODES,
             enforce_alias_anchor_ratio: false,
         },
     }
@@ -224,13 +273,5 @@ mod tests {
         let error = read("token: hunter2\na: 1\nb: c: d\n").unwrap_err();
         assert_eq!(error.line, 3);
         assert!(!error.message.contains("hunter2"), "{error}");
-    }
-
-    #[test]
-    fn refuses_deep_nesting_and_alias_bombs() {
-        assert!(read(&"[".repeat(10_000)).is_err());
-        let levels =
-            (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)));
-        assert!(read(&format!("a0: &a0 x\n{}", levels.collect::<String>())).is_err());
     }
 }

@@ -7,8 +7,6 @@ use std::{env, fs, io};
 
 use argosmith_plan::{Files, FolderEntry};
 
-const MAX_BYTES: u64 = 64 << 20;
-
 /// The folder that holds the config crate and `manifests/`.
 pub(super) struct Disk {
     root: PathBuf,
@@ -53,20 +51,7 @@ impl Disk {
 
 impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<String> {
-        let path = self.watch(path);
-        let metadata = fs::metadata(&path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a file"));
-        }
-        if metadata.len() > MAX_BYTES {
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {} MiB",
-                MAX_BYTES >> 20
-            )));
-        }
-        Ok(fs::read_to_string(path)?
-            .trim_start_matches('\u{feff}')
-            .replace("\r\n", "\n"))
+        argosmith_yaml::read_text(&self.watch(path))
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<FolderEntry>> {

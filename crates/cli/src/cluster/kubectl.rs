@@ -1,10 +1,11 @@
 //! Reaching one cluster through kubectl, always by the name of a context.
 
-use std::io::ErrorKind;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail};
 use argosmith_model::{Value, nearest};
+
+use crate::render::tool;
 
 /// A program and its arguments, to run or to show.
 pub struct Call(pub Vec<String>);
@@ -16,22 +17,8 @@ impl Call {
 
     /// Returns what it printed, or an error with its own message.
     pub fn run(&self) -> Result<String> {
-        let program = &self.0[0];
-        let output = Command::new(program)
-            .args(&self.0[1..])
-            .stdin(Stdio::null())
-            .output();
-        let output = output.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow!("`{program}` is not installed, or not on PATH"),
-            _ => anyhow!("cannot run `{program}`: {error}"),
-        })?;
-        if !output.status.success() {
-            bail!(
-                "`{self}` failed:\n{}",
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        tool::output(Command::new(&self.0[0]).args(&self.0[1..]))?
+            .map_err(|said| anyhow!("`{self}` failed:\n{said}"))
     }
 }
 
@@ -109,7 +96,7 @@ impl Kubectl {
         // The parser's own message could quote a Secret.
         let found: Value = serde_json::from_str(&json)
             .ok()
-            .context("kubectl did not print JSON")?;
+            .context("kubectl did not print JSON, or nested it past the limit of 127 levels")?;
         Ok(match found.get("items") {
             Some(items) => items.items().to_vec(),
             None => vec![found],

@@ -5,10 +5,10 @@ mod doctor;
 mod kubectl;
 mod secrets;
 
+use std::env;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Result, anyhow, bail};
 use argosmith_plan::install::{Installation, Installer, Site};
@@ -131,9 +131,8 @@ fn refuse_stale_files(evaluation: &Evaluation, cluster: &str) -> Result<()> {
             .iter()
             .any(|used| path.starts_with(Path::new(cluster).join(used)))
         {
-            let on_disk =
-                fs::read_to_string(evaluation.project.manifests().join(path)).unwrap_or_default();
-            if on_disk.replace("\r\n", "\n") != tree::text(file) {
+            let on_disk = argosmith_yaml::read_text(&evaluation.project.manifests().join(path));
+            if on_disk.ok() != Some(tree::text(file)) {
                 bail!(Broken(format!(
                     "manifests/{} is out of date: run `cargo xtask generate`, then commit and push",
                     file.path

@@ -3,7 +3,7 @@
 mod table;
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail};
 use argosmith_lua::{Assessment, Fault, Libraries, LuaError, Script};
 use argosmith_model::Value;
 use argosmith_plan::settings::{Check, HEALTH_FACT, InstanceChecks, Selector, objects};
+use argosmith_yaml::{MAX_BYTES, read_stream};
 
 use crate::Outcome;
 use crate::project::Project;
@@ -120,12 +121,13 @@ fn read_objects(path: &Path) -> Result<Vec<Value>> {
     } else {
         path.display().to_string()
     };
-    let limit = argosmith_yaml::MAX_BYTES as u64 + 1;
-    let text = if is_stdin {
-        io::read_to_string(io::stdin().take(limit))
+    // The path may be a pipe, as in `<(kubectl get …)`.
+    let bytes = if is_stdin {
+        read_stream(io::stdin(), MAX_BYTES)
     } else {
-        fs::File::open(path).and_then(|file| io::read_to_string(file.take(limit)))
+        fs::File::open(path).and_then(|file| read_stream(file, MAX_BYTES))
     };
+    let text = bytes.and_then(argosmith_yaml::decode);
     parse_objects(&text.with_context(|| format!("cannot read {name}"))?, &name)
 }
 

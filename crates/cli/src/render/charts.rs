@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{LOCK_FILE, RemoteChart};
+use argosmith_yaml::read_bytes;
 use sha2::{Digest, Sha256};
 
 use super::Context;
@@ -52,7 +53,7 @@ impl<'a> Charts<'a> {
         let path = self.path(&expected);
         let pin = self.pin(chart);
         let _downloading = hold(&pin);
-        if fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == expected) {
+        if read_bytes(&path).is_ok_and(|bytes| sha256(&bytes) == expected) {
             return Ok(path);
         }
         let found = self.store(&self.fetch(chart, vendored)?)?;
@@ -118,7 +119,7 @@ impl<'a> Charts<'a> {
         tool::output(&mut helm)?.map_err(|message| anyhow!("cannot download {key}: {message}"))?;
         let entry = fs::read_dir(&folder)?.next();
         let entry = entry.with_context(|| format!("`helm pull` wrote no archive for {key}"))?;
-        Ok(fs::read(entry?.path())?)
+        read_bytes(&entry?.path()).with_context(|| format!("cannot read the archive of {key}"))
     }
 }
 

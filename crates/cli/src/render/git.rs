@@ -20,7 +20,7 @@ pub fn ask_git(folder: &Path) -> Result<GitAnswer> {
              Run `cargo xtask generate` on the branch that Argo CD follows, and commit the lock file."
         ),
         Ok(branch) => branch,
-        Err(message) => bail!("`from_git` needs a Git checkout: {message}"),
+        Err(message) => bail!("`from_git` needs a Git checkout, and `git` says: {message}"),
     };
     let remote = git(&["config", "--get", &format!("branch.{revision}.remote")])?;
     let remote = remote.ok().filter(|name| name != ".");

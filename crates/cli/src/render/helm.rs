@@ -179,7 +179,7 @@ impl<'a> Helm<'a> {
             match &dependency.from {
                 Chart::Remote(chart) => {
                     let archive = charts.archive(chart, dependency.vendored.as_deref())?;
-                    inputs::write(&place, &std::fs::read(archive)?)?;
+                    inputs::write(&place, &argosmith_yaml::read_bytes(&archive)?)?;
                 }
                 Chart::Local(path) => {
                     let mut copy = Inputs::new(&root.join(path));

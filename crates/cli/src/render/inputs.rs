@@ -61,18 +61,15 @@ impl Inputs {
                 }
             }
         } else if !self.files.contains_key(path) {
-            let size = fs::metadata(&place).map_err(unreadable)?.len();
-            self.size = self
-                .size
-                .saturating_add(usize::try_from(size).unwrap_or(usize::MAX));
+            let bytes = argosmith_yaml::read_bytes(&place).map_err(unreadable)?;
+            self.size += bytes.len();
             if self.size > MAX_BYTES {
                 let limit = MAX_BYTES >> 20;
                 return Err(fault(format!(
                     "with {path}, its files pass the limit of {limit} MiB"
                 )));
             }
-            self.files
-                .insert(path.to_owned(), fs::read(place).map_err(unreadable)?);
+            self.files.insert(path.to_owned(), bytes);
         }
         Ok(())
     }
@@ -82,8 +79,9 @@ impl Inputs {
         let Some(bytes) = self.files.get(path) else {
             return Ok(Value::NULL);
         };
-        let text = str::from_utf8(bytes).map_err(|_| fault(format!("{path} is not UTF-8")))?;
-        let documents = argosmith_yaml::read(text)
+        let text = argosmith_yaml::decode(bytes.clone())
+            .map_err(|error| fault(format!("cannot read {path}: {error}")))?;
+        let documents = argosmith_yaml::read(&text)
             .map_err(|error| fault(format!("{path}:{}: {}", error.line, error.message)))?;
         Ok(documents.into_iter().next().unwrap_or_default())
     }

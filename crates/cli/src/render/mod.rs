@@ -12,7 +12,7 @@ mod inputs;
 mod kustomize;
 mod objects;
 mod stamp;
-mod tool;
+pub(crate) mod tool;
 mod unknown_keys;
 
 use std::path::{Path, PathBuf};
@@ -106,7 +106,7 @@ impl Context {
     /// The lock file as it is on disk; empty if there is none.
     pub fn read_lock(&self) -> Result<Lock> {
         let path = self.manifests.join(LOCK_FILE);
-        let text = match std::fs::read_to_string(&path) {
+        let text = match argosmith_yaml::read_text(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
                 return Ok(Lock::default());
             }

@@ -185,3 +185,18 @@ fn name(object: &Value) -> &str {
         .as_str()
         .unwrap_or(metadata["generateName"].text())
 }
+
+#[cfg(test)]
+mod tests {
+    use argosmith_model::object;
+
+    use super::*;
+
+    #[test]
+    fn a_files_name_is_plain_and_twins_by_case_share_it() {
+        let role = |name| object! { "kind": "Role", "metadata": object! { "name": name } };
+        let files = files(["Edit", "edit", "/../../x\\y"].map(role).into(), "web");
+        assert!(files.keys().eq(["role-_.._.._x_y.yaml", "role-edit.yaml"]));
+        assert_eq!(files["role-edit.yaml"].matches("kind: Role").count(), 2);
+    }
+}

@@ -1,7 +1,6 @@
 //! The stamp in a rendered folder, which says whether its files are still the result.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use argosmith_model::{Value, object};
@@ -66,7 +65,7 @@ impl Rendered {
 fn body(folder: &Path, name: &str) -> Option<String> {
     // Anything but a plain name would lead out of the folder.
     Path::new(name).file_name().filter(|plain| *plain == name)?;
-    let text = fs::read_to_string(folder.join(name)).ok()?;
+    let text = argosmith_yaml::read_text(&folder.join(name)).ok()?;
     let lines = text
         .lines()
         .skip_while(|line| line.is_empty() || line.starts_with('#'));

@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use argosmith_model::{Origin, Value};
-use argosmith_yaml::MAX_BYTES;
 
 use crate::adopt::checkout::{repository_id, slashed};
 use crate::adopt::import::note::Note;
@@ -112,12 +111,8 @@ impl Repo {
         if let Some(text) = self.added.get(file) {
             return Ok(text.clone());
         }
-        let path = self.root.join(file);
-        if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_BYTES as u64) {
-            let limit = MAX_BYTES >> 20;
-            return Err(unreadable(format!("it is over the limit of {limit} MiB")));
-        }
-        fs::read_to_string(path).map_err(|error| unreadable(error.to_string()))
+        argosmith_yaml::read_text(&self.root.join(file))
+            .map_err(|error| unreadable(error.to_string()))
     }
 
     /// The documents of a YAML or JSON file, with each `List` replaced by its items.
