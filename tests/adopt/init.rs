@@ -158,3 +158,32 @@ fn completions_know_the_commands() {
         .exits(0)
         .says("--argosmith-path");
 }
+
+#[test]
+fn the_next_steps_enter_the_folder_only_if_it_is_another() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), &["init", "my fleet", REPO[0], REPO[1]])
+        .exits(0)
+        .says("cd \"my fleet\"\n");
+    assert!(!init(folder.path()).exits(0).stdout.contains("cd "));
+}
+
+#[test]
+fn as_a_fleets_xtask_it_goes_by_its_alias() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let name = format!("xtask{}", std::env::consts::EXE_SUFFIX);
+    let xtask = folder.path().join(name);
+    fs::hard_link(cli().get_program(), &xtask).unwrap();
+    let help = Command::new(xtask).args(["plan", "--help"]).output();
+    Ran::from(help.unwrap())
+        .exits(0)
+        .says("Usage: cargo xtask plan");
+}
+
+#[test]
+fn an_ssh_url_comes_with_a_note_that_it_needs_a_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let ssh = ["init", "ssh", "--repo", "git@github.com:acme/gitops.git"];
+    run(folder.path(), &ssh).exits(0).says("needs a key");
+    assert!(!init(folder.path()).exits(0).stderr.contains("needs a key"));
+}

@@ -1,5 +1,7 @@
 //! Parses the command line and dispatches.
 
+use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -13,6 +15,7 @@ Examples:
   cargo xtask generate              Write manifests/ from config/
   cargo xtask generate --check      Fail if manifests/ is out of date
   cargo xtask plan --base main      Say what merging would do to the clusters
+  cargo xtask new pool gpu-runners  Add a runner pool to config/
 
 `cargo xtask COMMAND` and `argosmith COMMAND` are the same program.
 Exit status: 0 is success, 1 is a finding or a difference, 2 is a failure to run.";
@@ -52,9 +55,20 @@ pub enum Outcome {
     Found,
 }
 
+/// Help and errors name the program as the user typed it, which for a fleet's `xtask` is an alias.
+fn parse() -> Cli {
+    let mut arguments: Vec<_> = env::args_os().collect();
+    let program = arguments.first_mut();
+    if let Some(program) = program.filter(|it| Path::new(it).file_stem() == Some("xtask".as_ref()))
+    {
+        *program = "cargo xtask".into();
+    }
+    Cli::parse_from(arguments)
+}
+
 /// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Generate(flags) => generate::run(&flags),
         Command::Check(flags) => check::run(&flags),
         Command::Export(flags) => export::run(&flags),

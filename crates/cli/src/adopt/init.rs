@@ -43,25 +43,27 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let source = Source::find(arguments.argosmith_path.as_deref())?;
     let path = checkout::resolve(&arguments.folder)?;
     let git = Checkout::around(&path);
+    let branch = (arguments.branch)
+        .or_else(|| git.as_ref()?.branch.clone())
+        .unwrap_or_else(|| "main".to_owned());
+    validate("--branch", Revision::CHECK(&branch))?;
+    validate("--cluster", Name::CHECK(&arguments.cluster))?;
     let repo = Question {
         flag: "--repo",
-        text: "The Git repository that Argo CD syncs from",
+        text: "URL of the Git repository that Argo CD syncs from",
+        example: "https://github.com/acme/gitops",
         default: git.as_ref().and_then(|git| git.url.clone()),
         check: RepoUrl::CHECK,
     }
     .answer(arguments.repo)?;
     let github = Question {
         flag: "--github",
-        text: "The GitHub organization or repository that the runners serve",
+        text: "URL of the GitHub organization or repository whose jobs the runners take",
+        example: "https://github.com/acme",
         default: owner(&repo),
         check: GitHubUrl::CHECK,
     }
     .answer(arguments.github)?;
-    let branch = (arguments.branch)
-        .or_else(|| git.as_ref()?.branch.clone())
-        .unwrap_or_else(|| "main".to_owned());
-    validate("--branch", Revision::CHECK(&branch))?;
-    validate("--cluster", Name::CHECK(&arguments.cluster))?;
 
     let place = Place {
         folder: git
@@ -96,11 +98,24 @@ pub fn run(arguments: Arguments) -> Result<()> {
     for note in Scaffold::new(&place, &source, config).write()? {
         writeln!(io::stderr(), "note: {note}")?;
     }
-    let folder = arguments.folder.display();
+    if !repo.starts_with("http") {
+        writeln!(
+            io::stderr(),
+            "note: Argo CD needs a key to read an SSH URL, even of a public repository; \
+             give it one with `repositories` in `argocd!`"
+        )?;
+    }
+    let folder = arguments.folder.display().to_string();
+    let enter = match folder.as_str() {
+        "." => String::new(),
+        folder if folder.contains(' ') => format!("    cd \"{folder}\"\n"),
+        folder => format!("    cd {folder}\n"),
+    };
     let next = format!(
-        "Started a fleet in {folder}. Its pool is in config/src/pools.rs. Next:\n\n    \
-         cd {folder}\n    cargo xtask generate\n\n\
-         The first run builds the tool, which takes a few minutes."
+        "Started a fleet, with one runner pool in {}. Next:\n\n\
+         {enter}    cargo xtask generate\n\n\
+         The first run builds the tool, which takes a few minutes.",
+        arguments.folder.join("config/src/pools.rs").display()
     );
     Ok(writeln!(io::stdout(), "{next}")?)
 }
@@ -117,12 +132,13 @@ fn owner(repo: &str) -> Option<String> {
 
 /// Turns a validator's refusal into an error about `what`.
 pub fn validate(what: &str, verdict: Checked) -> Result<()> {
-    verdict.or_else(|invalid| bail!("{what}: {}\nTo fix it, {}.", invalid.message, invalid.help))
+    verdict.or_else(|invalid| bail!("{what}: {}\nhelp: {}", invalid.message, invalid.help))
 }
 
 struct Question {
     flag: &'static str,
     text: &'static str,
+    example: &'static str,
     default: Option<String>,
     check: fn(&str) -> Checked,
 }
@@ -139,21 +155,31 @@ impl Question {
             write!(io::stderr(), "{}{hint}: ", self.text)?;
             let mut line = String::new();
             if io::stdin().read_line(&mut line)? == 0 {
+                writeln!(io::stderr())?;
                 bail!("no answer was given, and nothing was written");
             }
             let typed = Some(line.trim().to_owned()).filter(|line| !line.is_empty());
-            let answer = typed.or_else(|| default.clone()).unwrap_or_default();
-            match validate(self.flag, (self.check)(&answer)) {
+            let Some(answer) = typed.or_else(|| default.clone()) else {
+                writeln!(io::stderr(), "  type one, like {}", self.example)?;
+                continue;
+            };
+            match (self.check)(&answer) {
                 Ok(()) => return Ok(answer),
-                Err(error) => writeln!(io::stderr(), "{error}")?,
+                Err(invalid) => writeln!(
+                    io::stderr(),
+                    "  {}\n  help: {}",
+                    invalid.message,
+                    invalid.help
+                )?,
             }
         }
         match default {
             Some(default) => Ok(default),
             None => bail!(
-                "pass {} URL\n{} cannot be told from Git.",
+                "the {} cannot be told from Git\nhelp: pass it, like {} {}",
+                self.text,
                 self.flag,
-                self.text
+                self.example
             ),
         }
     }

@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let here = std::env::current_dir()?;
     let mut candidates = here.ancestors().map(|folder| folder.join("config"));
     let config = (candidates.find(|config| config.join("src/lib.rs").is_file())).context(
-        "there is no config/src/lib.rs here or above\nStart a fleet with `argosmith init DIR`.",
+        "there is no config/src/lib.rs here or above\nhelp: start a fleet with `argosmith init DIR`",
     )?;
     super::check_version(config.parent().unwrap_or(&here))?;
     let lib_path = config.join("src/lib.rs");
@@ -68,7 +68,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     files.extend(addition.data);
     let is_taken = lib.lines().any(|line| module_of(line) == Some(&module));
     if is_taken || files.iter().any(|(file, _)| config.join(file).exists()) {
-        bail!("the config already has a `{module}`, so nothing was written\nChoose another name.");
+        bail!(
+            "the config already has a `{module}`, so nothing was written\nhelp: choose another name"
+        );
     }
     for (file, text) in &files {
         create(&config.join(file), text)?;
@@ -207,7 +209,7 @@ fn health(name: &str) -> Result<Addition> {
         .collect();
     let starts_well = kind.starts_with(|c: char| c.is_ascii_alphabetic());
     if !starts_well || !kind.chars().all(|c| c.is_ascii_alphanumeric()) {
-        bail!("{name:?} names no kind\nWrite it like cert-manager.io/Certificate.");
+        bail!("{name:?} names no kind\nhelp: write it like cert-manager.io/Certificate");
     }
     validate("the group", argosmith_model::ObjectName::CHECK(group))?;
     let script = format!("health/{}.lua", kind.to_lowercase());

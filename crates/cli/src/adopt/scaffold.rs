@@ -150,7 +150,7 @@ impl Scaffold {
         if !in_the_way.is_empty() {
             bail!(
                 "nothing was written, since these files would be overwritten:{}\n\
-                 Choose another folder; a subfolder of this one will do.",
+                 help: choose another folder; a subfolder of this one will do",
                 in_the_way.concat()
             );
         }
