@@ -1,4 +1,7 @@
-//! `init`, `new` and the reading half of `import`. Whatever builds a workspace is in `e2e`.
+//! What a newcomer meets: the manual, `init`, `new` and the reading half of `import`; and the
+//! formats that must last. Whatever builds a workspace from `init` is in `e2e`.
 
+mod formats;
 mod import;
 mod init;
+mod manual;
