@@ -6,3 +6,4 @@ mod expect;
 mod generate;
 mod never_lost;
 mod safety;
+mod tools;

@@ -3,8 +3,10 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use argosmith_tests::{Ran, Workspace, cli};
 
@@ -106,6 +108,56 @@ fn a_disk_that_takes_no_more_changes_nothing() {
     workspace.run(&["generate", "--check"]).exits(1);
 }
 
+/// A command that permissions bind. Root gives up its right to ignore them.
+fn bound_by_permissions(workspace: &Workspace, program: &std::ffi::OsStr) -> Command {
+    if workspace.path("").metadata().unwrap().uid() != 0 {
+        return workspace.prepare(Command::new(program));
+    }
+    let mut command = workspace.prepare(Command::new("setpriv"));
+    command
+        .args(["--bounding-set=-dac_override", "--inh-caps=-dac_override"])
+        .arg(program);
+    command
+}
+
+#[test]
+fn a_read_only_disk_loses_nothing_and_the_next_run_repairs_it() {
+    let workspace = Workspace::new("read_only");
+    workspace.run(&["generate"]).exits(0);
+    workspace.write("manifests/ci/values/ci/mine.txt", "mine");
+    let before = files(&workspace.path("manifests"));
+    workspace.edit("config/src/pools.rs", "arc-beta-runners", "renamed");
+    let generate_with_read_only = |folder: &str| {
+        let chmod = |mode| {
+            let mut chmod = workspace.prepare(Command::new("chmod"));
+            assert!(chmod.args(["-R", mode, folder]).status().unwrap().success());
+        };
+        chmod("a-w");
+        let mut generate = bound_by_permissions(&workspace, cli().get_program());
+        let ran = Ran::from(generate.arg("generate").output().unwrap());
+        chmod("u+w");
+        ran.exits(2).says("Permission denied")
+    };
+
+    generate_with_read_only("manifests").says("nothing was written");
+    assert_eq!(files(&workspace.path("manifests")), before);
+    workspace.run(&["generate", "--check"]).exits(1);
+
+    // This run fails half way: the set has lost the old pool, and the new one has no values.
+    generate_with_read_only("manifests/ci/values").says("cannot write manifests/ci/values/ci/");
+    let left = files(&workspace.path("manifests"));
+    assert!(before.keys().all(|path| left.contains_key(path)));
+    assert!(argosmith_yaml::read(&workspace.read(BARRIER)).is_err());
+    workspace
+        .run(&["generate", "--check"])
+        .exits(1)
+        .says(BARRIER);
+
+    workspace.run(&["generate"]).exits(0);
+    workspace.run(&["generate", "--check"]).exits(0);
+    assert_eq!(workspace.read("manifests/ci/values/ci/mine.txt"), "mine");
+}
+
 #[test]
 fn two_runs_at_once_take_turns() {
     let workspace = Workspace::new("two_runs");
@@ -156,6 +208,30 @@ fn links_are_never_followed() {
 }
 
 #[test]
+fn neither_a_name_nor_a_header_reaches_outside() {
+    let workspace = Workspace::new("outside");
+    workspace.run(&["generate"]).exits(0);
+    // Each claims, as a generated file does, to be the file outside.
+    let forged = workspace.read(BETA).replace(BETA, "manifests/../mine.yaml");
+    workspace
+        .write("mine.yaml", &forged)
+        .write("manifests/forged.yaml", &forged)
+        .run(&["generate"])
+        .exits(0);
+    let before = files(&workspace.path("manifests"));
+    assert_eq!(before["forged.yaml"], forged);
+
+    let allowed = r#"format!("{}mine", "../".repeat(4)), allow = [("invalid-value", "try")]"#;
+    workspace
+        .edit("config/src/pools.rs", "\"arc-beta-runners\"", allowed)
+        .run(&["generate"])
+        .exits(1)
+        .says("../../../../mine");
+    assert_eq!(files(&workspace.path("manifests")), before);
+    assert_eq!(workspace.read("mine.yaml"), forged);
+}
+
+#[test]
 fn a_closed_pipe_prints_no_backtrace() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
@@ -168,6 +244,52 @@ fn a_closed_pipe_prints_no_backtrace() {
     )
     .exits(0);
     assert_eq!(ran.stderr, "");
+}
+
+#[test]
+fn ctrl_c_prints_no_backtrace() {
+    const SIGINT: i32 = 2;
+    let workspace = Workspace::new("ctrl_c");
+    let slow = format!(
+        "#[declare]\nfn slow() -> Vec<RunnerPool> {{\n    std::fs::write({:?}, \"\").unwrap();\n    std::thread::sleep(std::time::Duration::from_secs(60));\n    Vec::new()\n}}\n",
+        workspace.path("started")
+    );
+    workspace.module("slow", &slow);
+    for arguments in [&["generate"][..], &["generate", "--watch"]] {
+        // A shell's background job inherits an ignored SIGINT, which a terminal's job does not.
+        let mut command = workspace.prepare(Command::new("env"));
+        let mut run = command
+            .args(cfg!(target_os = "linux").then_some("--default-signal=INT"))
+            .arg(cli().get_program())
+            .args(arguments)
+            .env("RUST_BACKTRACE", "1")
+            .process_group(0)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        while fs::remove_file(workspace.path("started")).is_err() {
+            assert_eq!(run.try_wait().unwrap(), None);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        // As a terminal does, signal the whole job: the command, Cargo and the config.
+        let kill = format!("kill -INT -{}", run.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = run.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(SIGINT));
+        let said = Ran::from(output).stderr;
+        assert!(
+            !said.contains("panicked") && !said.contains("backtrace"),
+            "{said}"
+        );
+        assert!(!workspace.path("manifests").exists());
+    }
+    workspace.module("slow", "").run(&["generate"]).exits(0);
 }
 
 #[test]
@@ -189,7 +311,7 @@ fn watch_runs_on_each_save_and_outlives_an_error() {
             .try_for_each(|line| sender.send(line))
     });
     let until = |text: &str| {
-        std::iter::from_fn(|| lines.recv_timeout(std::time::Duration::from_secs(900)).ok())
+        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(900)).ok())
             .any(|line| line.contains(text))
     };
     let started = until("Watching");
