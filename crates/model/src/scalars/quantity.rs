@@ -79,6 +79,10 @@ fn bytes(text: &str) -> Checked {
             format!("{text:?} is in fractions of a byte, so no container could start in it"),
             format!("write \"{number}Mi\" for mebibytes"),
         ),
+        (number, "") if Quantity::parse(number).is_some_and(|n| n > 0.0 && n < 1e6) => invalid(
+            format!("{text:?} has no unit, so it means {number} bytes"),
+            format!("write \"{number}Mi\" or \"{number}Gi\""),
+        ),
         _ => Ok(()),
     }
 }
@@ -120,5 +124,7 @@ mod tests {
     fn offers_the_spelling_that_was_meant() {
         assert_eq!(Bytes::CHECK("8GB").unwrap_err().help, "write \"8Gi\"");
         assert!(Bytes::CHECK("512m").unwrap_err().help.contains("\"512Mi\""));
+        assert!(Bytes::CHECK("8").unwrap_err().help.contains("\"8Gi\""));
+        assert_eq!(["0", "134217728"].map(Bytes::CHECK), [Ok(()), Ok(())]);
     }
 }
