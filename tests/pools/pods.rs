@@ -260,7 +260,7 @@ fn a_name_that_the_chart_would_turn_into_a_number_is_refused() {
 fn text_that_the_chart_would_garble_is_refused_or_kept_from_it() {
     says(
         fleet![runner_pool!(env = [("A", "a\u{7f}")], ..linux())].check(),
-        "invalid-value",
+        "control-character",
         "U+007F",
     );
     let mode = |text: &str| {

@@ -7,3 +7,4 @@ mod expansion;
 mod fleets;
 mod matching;
 mod objects;
+mod once;

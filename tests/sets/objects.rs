@@ -394,3 +394,103 @@ fn other_repositories_and_images_must_be_pinned() {
         ],
     );
 }
+
+#[test]
+fn an_application_must_be_where_argo_cd_and_its_project_look() {
+    let case = |argocd: ArgoCd, accepted: &str| {
+        let project = project!(source_namespaces = [accepted]);
+        fleet![
+            cluster!(argocd = argocd, project = project, ..ci()),
+            app!(app_namespace = "team-a", ..web())
+        ]
+    };
+    let watching =
+        |list: &str| argocd!(settings = settings!(params = [("application.namespaces", list)]));
+    let by_values = |values: Values| argocd!(values = values);
+    for argocd in [
+        watching("team-a"),
+        watching("shop, team-*"),
+        watching("/^team-.$/"),
+        argocd!(install = Install::Kustomize, ..watching("*")),
+        argocd!(install = Install::External),
+        by_values(values!({ "configs": { "params": { "application.namespaces": "team-a" } } })),
+        by_values(values!({ "controller": { "extraArgs": ["--application-namespaces=team-a"] } })),
+    ] {
+        case(argocd, "team-*").clean();
+    }
+    fleet![app!(app_namespace = "argocd", ..web())].clean();
+
+    let in_default = app!(app_namespace = "team-a", project = "default", ..web());
+    let set = application_set!(
+        name = "teams",
+        managed_by = ci(),
+        generators = [list_generator!(elements = [values!({ "team": "a" })])],
+        template = app!(name = param("team"), clusters = unset, ..web()),
+        patch = patch!(set = values!({ "metadata": { "namespace": "team-a" } })),
+    );
+    expect(
+        "application-namespace",
+        [
+            (case(argocd!(), "*"), "would ignore this Application"),
+            (
+                case(watching("team-b,team"), "*"),
+                "would ignore this Application",
+            ),
+            (
+                case(
+                    argocd!(install = Install::External, ..watching("shop")),
+                    "*",
+                ),
+                "would ignore",
+            ),
+            (case(watching("*"), "shop"), "the project `ci` accepts no"),
+            (
+                case(argocd!(), "shop"),
+                "; and add it to the project's `source_namespaces`",
+            ),
+            (
+                fleet![cluster!(argocd = watching("*"), ..ci()), in_default],
+                "the project `default` accepts no",
+            ),
+            (
+                case(watching("*"), "*").declare(set),
+                "would ignore this set",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn an_invisible_character_is_refused_only_where_it_would_be_lost() {
+    let root = |install: Install, text: &str| {
+        let patch =
+            patch!(application = values!({ "metadata": { "annotations": { "team": text } } }));
+        fleet![cluster!(
+            argocd = argocd!(install = install, patch = patch),
+            ..ci()
+        )]
+    };
+    let noted = |text: &str| fleet![app!(app_annotations = [("note", text)], ..web())];
+    root(Install::Helm, "\u{feff}").clean();
+    noted("\u{2028}\u{feff}").clean();
+    expect(
+        "control-character",
+        [
+            (
+                root(Install::Terraform, "\u{feff}"),
+                "U+FEFF, which Terraform",
+            ),
+            (noted("\u{85}"), "U+0085, which the API server"),
+            (
+                fleet![runner_pool!(
+                    name = "linux",
+                    patch = patch!(
+                        pod = values!({ "metadata": { "annotations": { "a\u{2028}": "b" } } })
+                    ),
+                    ..standard()
+                )],
+                "U+2028, on which Helm",
+            ),
+        ],
+    );
+}

@@ -57,7 +57,7 @@ fn a_parent_module_passes_its_providers_and_text_stays_text() {
     let texts = awkward_strings(300)
         .into_iter()
         .chain(TEMPLATES.map(String::from))
-        // The rule root-control-character refuses these.
+        // The rule control-character refuses these.
         .filter(|text| !text.contains(['\u{7f}', '\u{85}', '\u{feff}']));
     let info: Vec<_> = texts
         .map(|text| json!({"name": "text", "value": text}))

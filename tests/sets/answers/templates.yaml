@@ -14,6 +14,9 @@ parameters:
 
 renders:
   '{{ .name }}': My_App
+  '{{ print 1 2 "a" "b" 3 }}|{{ println "a" 1 | trim }}': 1 2ab3|a 1
+  '{{ html .nested.html }} {{ urlquery .nested.html }} {{ js .nested.html }}': '&lt;a &amp; b&gt; %3Ca+%26+b%3E \u003Ca \u0026 b\u003E'
+  '{{ define "t" }}[{{ . }}]{{ end }}{{ template "t" .name }}{{ template "t" 1 }}': '[My_App][1]'
   '{{.nested.key}}-{{ $.count }}-{{ .ratio }}-{{ .enabled }}': value-3-1.5-true
   'a {{- .name -}} b': aMy_Appb
   '{{ "{{" }} .name }}': '{{ .name }}'

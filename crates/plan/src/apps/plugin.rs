@@ -1,10 +1,11 @@
 //! Config management plugins: the sidecar and the configuration of each.
 
 use argosmith_model::apps::ConfigManagementPlugin;
-use argosmith_model::{Data, Field, List, Text, Value, object};
+use argosmith_model::{Field, List, Text, Value, object};
 
 use super::source::pairs;
 use crate::install::Instance;
+use crate::sets::map_text;
 
 /// The chart's name for it.
 const CONFIG_MAP: &str = "argocd-cmp-cm";
@@ -128,19 +129,5 @@ fn volumes(instance: &Instance) -> Value {
 
 /// The chart runs `extraContainers` through `tpl`. Backticks survive any quoting that `toYaml` adds.
 fn escape_templates(value: &Value) -> Value {
-    let escaped = match &value.data {
-        Data::Text(text) => text.replace("{{", "{{`{{`}}").into(),
-        Data::List(items) => items
-            .iter()
-            .map(escape_templates)
-            .collect::<Vec<_>>()
-            .into(),
-        Data::Map(entries) => Value::map(
-            entries
-                .iter()
-                .map(|(key, child)| (key, escape_templates(child))),
-        ),
-        _ => value.clone(),
-    };
-    escaped.at(value.origin)
+    map_text(value, &|text| Some(text.replace("{{", "{{`{{`}}")))
 }

@@ -11,7 +11,6 @@ use crate::Plan;
 
 pub(super) fn pool(plan: &mut Plan, pool: &Pool) {
     let (owner, values, typed) = (&pool.placed.owner, &pool.values, &pool.placed.workload);
-    printable(plan, owner, values);
     let mode = &values["containerMode"]["type"];
     if *mode == "kubernetes-novolume" && pool.version < Release(0, 13, 0) {
         let message = format!(
@@ -146,33 +145,7 @@ fn unquoted<'a>(plan: &mut Plan, owner: &Owner, texts: impl Iterator<Item = &'a 
     }
 }
 
-/// Refuses the characters on which Helm's `toYaml` gives up without a word, and the line breaks after
-/// which `nindent` does not indent.
-fn printable(plan: &mut Plan, owner: &Owner, value: &Value) {
-    let is_lost = |c: &char| {
-        matches!(
-            c,
-            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'
-        )
-    };
-    if let Some(lost) = value.text().chars().find(is_lost) {
-        let message = format!(
-            "this holds the invisible character U+{:04X}, on which Helm drops or garbles the values around it",
-            u32::from(lost)
-        );
-        plan.problem("invalid-value", owner, value.origin, message, "remove it");
-    }
-    for part in value
-        .items()
-        .iter()
-        .chain(value.entries().iter().map(|(_, member)| member))
-    {
-        printable(plan, owner, part);
-    }
-}
-
 pub(super) fn controller(plan: &mut Plan, controller: &Controller) {
-    printable(plan, &controller.cluster.owner, &controller.values);
     let names = [
         &controller.namespace,
         &controller.values["serviceAccount"]["name"],

@@ -1,7 +1,6 @@
 //! Rules about installing Argo CD.
 
 mod manifest_outside_kustomization;
-mod root_control_character;
 mod root_project_not_ready;
 mod terraform_variable_clash;
 mod unknown_argocd_version;
@@ -11,7 +10,6 @@ use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &manifest_outside_kustomization::RULE,
-    &root_control_character::RULE,
     &root_project_not_ready::RULE,
     &terraform_variable_clash::RULE,
     &unknown_argocd_version::RULE,

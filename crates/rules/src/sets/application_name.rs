@@ -41,6 +41,7 @@ rule! {
     /// ```
     name = "application-name",
     level = Error,
+    yields_to = ["control-character"],
     check = check,
 }
 

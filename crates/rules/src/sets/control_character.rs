@@ -1,13 +1,15 @@
+use argosmith_model::install::Install;
 use argosmith_model::{Owner, Value};
 use argosmith_plan::{Plan, Via};
 
 use crate::Report;
 
 rule! {
-    /// An Application, project or set holds a character from U+007F to U+009F, U+FFFE or U+FFFF.
+    /// A text holds an invisible character that a tool on its way would refuse or change.
     ///
-    /// The root applies its objects on the server, which refuses these characters or turns them
-    /// into a space. They usually come from text that was decoded with the wrong encoding.
+    /// U+007F to U+009F, U+FFFE and U+FFFF do not survive in an Application, a project, a set or
+    /// the values of ARC. Nor do U+2028 and U+2029 in those values, or U+FEFF in a root that
+    /// Terraform applies. They usually come from text that was decoded with the wrong encoding.
     ///
     /// # Example
     /// ```rust
@@ -23,43 +25,78 @@ rule! {
     check = check,
 }
 
+/// A tool that text passes through.
+struct Reader {
+    /// What it loses besides the characters that all of them do.
+    also_loses: &'static [char],
+    harm: &'static str,
+}
+
+const API_SERVER: Reader = Reader {
+    also_loses: &[],
+    harm: "which the API server would refuse or change as the root syncs it",
+};
+const TERRAFORM: Reader = Reader {
+    also_loses: &['\u{feff}'],
+    harm: "which Terraform would refuse or change as it applies the root Application",
+};
+/// `toYaml` gives up without a word, and `nindent` does not indent after these line breaks.
+const HELM: Reader = Reader {
+    also_loses: &['\u{2028}', '\u{2029}'],
+    harm: "on which Helm drops or garbles the values around it",
+};
+
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for one in plan.applications.iter().filter(|one| one.via == Via::Root) {
-        search(&one.object, &one.owner, report);
+    for one in &plan.applications {
+        let reader = match one.via {
+            Via::Root => API_SERVER,
+            Via::Bootstrap if one.instance.install() == Install::Terraform => TERRAFORM,
+            _ => continue,
+        };
+        reader.search(&one.object, &one.owner, report);
     }
     for one in &plan.objects {
-        search(&one.object, &one.owner, report);
+        API_SERVER.search(&one.object, &one.owner, report);
+    }
+    for pool in &plan.arc.pools {
+        HELM.search(&pool.values, &pool.placed.owner, report);
+    }
+    for controller in plan.arc.controllers.values() {
+        HELM.search(&controller.values, &controller.cluster.owner, report);
     }
 }
 
-fn search(value: &Value, owner: &Owner, report: &mut Report<'_>) {
-    check_text(value.text(), value, owner, report);
-    for (key, child) in value.entries() {
-        check_text(key, child, owner, report);
-        search(child, owner, report);
+impl Reader {
+    fn search(&self, value: &Value, owner: &Owner, report: &mut Report<'_>) {
+        self.check_text(value.text(), value, owner, report);
+        for (key, child) in value.entries() {
+            self.check_text(key, child, owner, report);
+            self.search(child, owner, report);
+        }
+        for item in value.items() {
+            self.search(item, owner, report);
+        }
     }
-    for item in value.items() {
-        search(item, owner, report);
-    }
-}
 
-fn check_text(text: &str, at: &Value, owner: &Owner, report: &mut Report<'_>) {
-    if text.is_ascii() && !text.contains('\u{7f}') {
-        return;
-    }
-    if let Some(found) = text
-        .chars()
-        .find(|c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}'))
-    {
-        let message = format!(
-            "the API server does not take U+{:04X} as it is, so the root's sync would fail or change this text",
-            u32::from(found)
-        );
-        report.add(
-            owner,
-            at.origin,
-            message,
-            "remove the character, or check the encoding of the text's source",
-        );
+    fn check_text(&self, text: &str, at: &Value, owner: &Owner, report: &mut Report<'_>) {
+        if text.is_ascii() && !text.as_bytes().contains(&0x7f) {
+            return;
+        }
+        let is_lost = |c: &char| {
+            matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
+                || self.also_loses.contains(c)
+        };
+        if let Some(lost) = text.chars().find(is_lost) {
+            report.add(
+                owner,
+                at.origin,
+                format!(
+                    "this holds the invisible character U+{:04X}, {}",
+                    u32::from(lost),
+                    self.harm
+                ),
+                "remove the character, or check the encoding of the text's source",
+            );
+        }
     }
 }

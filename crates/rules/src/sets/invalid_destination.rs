@@ -27,6 +27,7 @@ rule! {
     /// ```
     name = "invalid-destination",
     level = Error,
+    yields_to = ["invalid-field"],
     check = check,
 }
 

@@ -85,6 +85,13 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
 }
 
+/// Whether a project's patterns are malformed, which explains whatever it then denies.
+pub(super) fn has_bad_pattern(spec: &Value) -> bool {
+    let mut faults = Faults::new();
+    patterns(spec, &mut faults);
+    !faults.is_empty()
+}
+
 fn patterns(spec: &Value, faults: &mut Faults) {
     let targets = spec["destinations"]
         .items()

@@ -1,5 +1,6 @@
-use argosmith_model::{Origin, RepoPath, Value};
+use argosmith_model::{Origin, Value};
 use argosmith_plan::Plan;
+use argosmith_plan::apps::join;
 use argosmith_plan::sets::sources;
 
 use super::{Incomplete, applications};
@@ -34,6 +35,7 @@ rule! {
     /// ```
     name = "invalid-source",
     level = Error,
+    yields_to = ["invalid-field"],
     check = check,
 }
 
@@ -119,10 +121,7 @@ fn fault(source: &Value, is_one_of_several: bool) -> Option<(Origin, String, &'s
             format!("the source is for both `{first}` and `{second}`"),
             "keep one; in a patch, `null` removes the other",
         )
-    } else if !has(chart)
-        && (path.text().starts_with('/')
-            || RepoPath::join([path.text()]).split('/').next() == Some(".."))
-    {
+    } else if !has(chart) && (path.text().starts_with('/') || join("", path.text()).is_none()) {
         (
             path.origin,
             format!(

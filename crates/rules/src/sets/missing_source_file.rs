@@ -38,4 +38,5 @@ rule! {
     name = "missing-source-file",
     level = Error,
     allowable = true,
+    yields_to = ["parameter-outside-set"],
 }

@@ -1,6 +1,7 @@
 //! Rules about ApplicationSets, discovery, and the final Applications and projects.
 
 mod application_name;
+mod application_namespace;
 mod cascading_root;
 mod control_character;
 mod deny_pattern_allows_all;
@@ -50,6 +51,7 @@ use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &application_name::RULE,
+    &application_namespace::RULE,
     &cascading_root::RULE,
     &control_character::RULE,
     &deny_pattern_allows_all::RULE,
@@ -141,6 +143,10 @@ impl Incomplete {
                 .filter(on_broken)
                 .map(|one| one.owner.call),
         );
+        // A pool takes its chart's version from its controller.
+        let pools = plan.arc.pools.iter().map(|pool| &pool.placed);
+        let uncontrolled = pools.filter(|pool| !pool.cluster.cluster.arc.is_set());
+        calls.extend(uncontrolled.map(|pool| pool.owner.call));
         Incomplete(calls)
     }
 

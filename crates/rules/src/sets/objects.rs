@@ -2,31 +2,7 @@
 
 use argosmith_model::Value;
 use argosmith_plan::Plan;
-
-const CLUSTER_SCOPED: [&str; 22] = [
-    "APIService",
-    "CSIDriver",
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "CustomResourceDefinition",
-    "DeviceClass",
-    "FlowSchema",
-    "GatewayClass",
-    "IngressClass",
-    "MutatingAdmissionPolicy",
-    "MutatingAdmissionPolicyBinding",
-    "MutatingWebhookConfiguration",
-    "Namespace",
-    "Node",
-    "PersistentVolume",
-    "PriorityClass",
-    "PriorityLevelConfiguration",
-    "RuntimeClass",
-    "StorageClass",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-    "ValidatingWebhookConfiguration",
-];
+pub(super) use argosmith_plan::sets::{group, is_cluster_scoped};
 
 /// The plain manifests of the Application at `index`.
 pub(super) fn manifests(plan: &Plan, index: usize) -> impl Iterator<Item = &Value> {
@@ -36,32 +12,4 @@ pub(super) fn manifests(plan: &Plan, index: usize) -> impl Iterator<Item = &Valu
         .into_iter()
         .flatten()
         .flat_map(|objects| objects.iter())
-}
-
-pub(super) fn group(object: &Value) -> &str {
-    object["apiVersion"]
-        .text()
-        .split_once('/')
-        .map_or("", |(group, _)| group)
-}
-
-/// `None` for a custom kind, whose scope only its CRD says.
-pub(super) fn is_cluster_scoped(object: &Value) -> Option<bool> {
-    let group = group(object);
-    let is_namespaced_group = matches!(
-        group,
-        "" | "apps"
-            | "batch"
-            | "autoscaling"
-            | "policy"
-            | "networking.k8s.io"
-            | "rbac.authorization.k8s.io"
-    );
-    if CLUSTER_SCOPED.contains(&object["kind"].text())
-        && (group.is_empty() || group.ends_with(".k8s.io"))
-    {
-        Some(true)
-    } else {
-        is_namespaced_group.then_some(false)
-    }
 }

@@ -7,8 +7,7 @@ use super::projects::{PlannedProject, Projects};
 use crate::Report;
 
 rule! {
-    /// An Application deploys to a cluster or namespace that its project does not allow, or is
-    /// itself in a namespace that the project does not accept.
+    /// An Application deploys to a cluster or namespace that its project does not allow.
     ///
     /// Argo CD syncs nothing. The namespace of each object in the repository's plain manifests is
     /// checked too.
@@ -59,10 +58,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .enumerate()
         .map(|(index, one)| (Some(index), one));
     for (index, application) in applications.chain(templates) {
-        let Some(project) = projects.of(application) else {
+        let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
             continue;
         };
-        check_own_namespace(plan, application, project, report);
         let own = &application.object["spec"]["destination"]["namespace"];
         if !permits(plan, application, project, own, report) {
             continue;
@@ -130,25 +128,4 @@ fn permits(
     );
     report.add(&application.owner, origin, message, help);
     false
-}
-
-fn check_own_namespace(
-    plan: &Plan,
-    application: &Application,
-    project: &PlannedProject<'_>,
-    report: &mut Report<'_>,
-) {
-    let value = &application.object["metadata"]["namespace"];
-    let namespace = value.text();
-    if !namespace.is_empty()
-        && application.instance.namespace != namespace
-        && project.rules.permits_application_in(namespace) == Some(false)
-    {
-        report.add(
-            &application.owner,
-            value.origin,
-            format!("the project `{}` accepts no Applications in the namespace `{namespace}`, so Argo CD would refuse this one", project.name),
-            format!("add it to the project's `source_namespaces`{}", project.place(plan, "sourceNamespaces")),
-        );
-    }
 }

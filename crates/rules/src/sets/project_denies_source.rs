@@ -55,7 +55,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     let projects = Projects::new(plan);
     let mut verdicts = HashMap::new();
     for application in applications(plan) {
-        let Some(project) = projects.of(application) else {
+        let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
             continue;
         };
         let dry_source = &application.object["spec"]["sourceHydrator"]["drySource"];

@@ -14,6 +14,8 @@ pub(super) struct PlannedProject<'a> {
     pub(super) rules: Project,
     /// If not, no kind needs to be looked up.
     pub(super) restricts_kinds: bool,
+    /// If so, what it allows is not what was meant, and `invalid-project` says so.
+    pub(super) has_bad_pattern: bool,
     object: &'a Object,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Projects<'a> {
                 name,
                 rules: Project::new(&object.object),
                 restricts_kinds,
+                has_bad_pattern: super::invalid_project::has_bad_pattern(spec),
                 object,
             };
             ((object.instance.name.as_str(), name), project)
