@@ -172,6 +172,16 @@ impl Expectation {
         if !keeps_wave {
             object.entry("metadata").entry("annotations").remove(WAVE);
         }
+        // A generated project is pruned last, which only orders its deletion.
+        let options = "argocd.argoproj.io/sync-options";
+        if matches!(self.form, Form::Project)
+            && object["metadata"]["annotations"][options] == "PruneLast=true"
+        {
+            object
+                .entry("metadata")
+                .entry("annotations")
+                .remove(options);
+        }
         if matches!(self.form, Form::Root | Form::Project) {
             object.entry("metadata").remove("finalizers");
         }

@@ -4,12 +4,11 @@
 //! applied; an object that anything else would change is marked, and stays where it is.
 
 use argosmith_model::Value;
+use argosmith_plan::apps::KUSTOMIZATION_FILES;
 
 use super::object::Object;
 use super::repo::{Repo, embedded, follow, inside};
 use crate::adopt::import::note::Note;
-
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// Fields whose effect on an object is not worked out.
 const OPAQUE: [&str; 5] = [
@@ -58,7 +57,7 @@ impl Contents {
 
 /// The folder's kustomization file, if it has one.
 pub fn file_in(repo: &Repo, folder: &str) -> Option<String> {
-    let mut files = FILE_NAMES.iter().map(|name| inside(folder, name));
+    let mut files = KUSTOMIZATION_FILES.iter().map(|name| inside(folder, name));
     files.find(|file| repo.has(file))
 }
 

@@ -7,6 +7,7 @@ metadata:
   namespace: argocd
   annotations:
     argocd.argoproj.io/sync-wave: "-3"
+    argocd.argoproj.io/sync-options: PruneLast=true
   finalizers:
     - resources-finalizer.argocd.argoproj.io
 spec:
