@@ -150,3 +150,100 @@ fn argo_cd_does_what_the_plan_says() {
         "the pool is left running"
     );
 }
+
+/// Plain objects on a cluster whose default project is `project`.
+fn shop(project: Project, kinds: &[(&str, &str)]) -> Tree {
+    let object = |(api, kind): &(&str, &str)| values!({ "apiVersion": (*api), "kind": (*kind), "metadata": { "name": "shop" } });
+    let objects: Vec<_> = kinds.iter().map(object).collect();
+    let argocd = argocd!(self_managed = false);
+    fleet![
+        cluster!(argocd = argocd, arc = unset, project = project, ..ci()),
+        app!(
+            name = "shop",
+            clusters = [ci()],
+            namespace = "shop",
+            objects = objects
+        )
+    ]
+    .check()
+    .tree()
+}
+
+#[test]
+#[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
+fn a_project_that_goes_as_its_apps_move_must_be_pruned_last() {
+    let named = |name: &str, prune_last: bool| {
+        let off = (!prune_last).then_some("PruneLast=false");
+        let annotation = ("argocd.argoproj.io/sync-options", off);
+        shop(
+            project!(name = name, annotations = [annotation]),
+            &[("v1", "ConfigMap")],
+        )
+    };
+    let (first, second, third) = (
+        named("first", true),
+        named("second", false),
+        named("third", true),
+    );
+    assert_eq!(verdicts(&first, &second)["first"].0, "unused-removed");
+    assert_eq!(verdicts(&second, &third)["second"].0, "project-in-use");
+
+    let lab = Lab::argocd();
+    let repo = lab.repo("https://github.com/acme/gitops");
+    repo.replace("manifests", first.clone()).commit("Start");
+    lab.apply(&first["ci/install/argocd-cm.yaml"]);
+    lab.apply(&first["ci/bootstrap.yaml"]);
+    lab.wait_healthy("shop");
+
+    repo.replace("manifests", second).commit("Rename it");
+    lab.wait_gone("AppProject", "argocd/first");
+    lab.wait_healthy("bootstrap");
+
+    repo.replace("manifests", third).commit("Rename it again");
+    lab.wait_until("Application", "argocd/bootstrap", |root| {
+        let message = root["status"]["operationState"]["message"].as_str();
+        message.is_some_and(|text| {
+            text.contains("waiting for deletion of argoproj.io/AppProject/second")
+        })
+    });
+    // Nothing marks the end of a wait that has none.
+    std::thread::sleep(std::time::Duration::from_secs(15));
+    assert_eq!(
+        lab.wait_for("Application", "argocd/shop")["spec"]["project"],
+        "second"
+    );
+    assert!(lab.get("AppProject", "argocd/second").is_some());
+}
+
+#[test]
+#[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
+fn an_app_that_stays_does_not_prune_what_its_project_forbids() {
+    let kinds = [
+        ("v1", "ConfigMap"),
+        ("rbac.authorization.k8s.io/v1", "ClusterRole"),
+    ];
+    let first = shop(project!(), &kinds);
+    let second = shop(project!(cluster_kinds = ["Namespace"]), &kinds[..1]);
+    assert_eq!(verdicts(&first, &second)["ci"], ("project-narrowed", true));
+
+    let lab = Lab::argocd();
+    let repo = lab.repo("https://github.com/acme/gitops");
+    repo.replace("manifests", first.clone()).commit("Start");
+    lab.apply(&first["ci/install/argocd-cm.yaml"]);
+    lab.apply(&first["ci/bootstrap.yaml"]);
+    lab.wait_healthy("shop");
+
+    // The root and the app race. This is the order in which the root wins.
+    let (project, mut halfway) = ("ci/argocd/projects/ci.yaml", first);
+    halfway.insert(project.into(), second[project].clone());
+    repo.replace("manifests", halfway).commit("Narrow");
+    lab.wait_until("AppProject", "argocd/ci", |project| {
+        project["spec"]["clusterResourceWhitelist"][0]["kind"] == "Namespace"
+    });
+    let commit = repo.replace("manifests", second).commit("Remove the role");
+    lab.wait_until("Application", "argocd/shop", |app| {
+        let sync = &app["status"]["sync"];
+        sync["revision"] == commit && sync["status"] == "Synced"
+    });
+    assert!(lab.get("ClusterRole", "shop").is_some());
+}

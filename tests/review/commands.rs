@@ -19,12 +19,6 @@ fn a_removal_is_warned_of_denied_and_then_acknowledged() {
         .says("Against HEAD: no changes.");
     workspace.run(&["plan", "--base", "nowhere"]).exits(2);
 
-    let tree = workspace.run(&["graph"]).exits(0).stdout;
-    assert!(
-        include_str!("../../docs/graph.md").contains(&tree),
-        "docs/graph.md should show:\n{tree}"
-    );
-
     workspace.edit(
         "config/src/pools.rs",
         "#[declare]\npub fn beta",

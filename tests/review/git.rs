@@ -218,3 +218,34 @@ fn the_sources_of_apps_are_read_from_the_commit_and_the_working_tree() {
         ]
     );
 }
+
+#[test]
+fn a_file_past_the_size_limit_is_named_and_the_rest_is_still_read() {
+    let top = repository();
+    let with_web = |most| {
+        let web = app!(source = directory!(path = "web"), ..chart("web"));
+        let pool = runner_pool!(runners = 0..=most, ..pool("linux"));
+        tree(fleet![web, pool].file(
+            "web/a.yaml",
+            "{apiVersion: v1, kind: Pod, metadata: {name: a}}",
+        ))
+    };
+    for path in ["manifests/a.bin", "web/a.yaml"] {
+        let path = top.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::File::create(path)
+            .unwrap()
+            .set_len((64 << 20) + 1)
+            .unwrap();
+    }
+    commit(top.path(), &with_web(1));
+    assert_eq!(
+        against(top.path(), "HEAD", with_web(2)).unwrap(),
+        [
+            "unreadable: file web/a.yaml on the base: cannot be read",
+            "unreadable: file web/a.yaml on this branch: cannot be read",
+            "updated: linux on ci: max runners 1 → 2",
+            "A file in the base's manifests is too large to read, and is left out.",
+        ]
+    );
+}

@@ -7,15 +7,6 @@ use argosmith_tests::{ci, fleet, github};
 
 use crate::support::*;
 
-/// `tree` with `from` replaced in one file.
-#[track_caller]
-fn edited(mut tree: Tree, path: &str, from: &str, to: &str) -> Tree {
-    let text = tree.get_mut(path).unwrap();
-    assert!(text.contains(from), "no {from:?} in {text}");
-    *text = text.replace(from, to);
-    tree
-}
-
 #[test]
 fn a_first_commit_only_adds() {
     let plan = plan_trees(Tree::new(), tree(fleet![pool("linux")]));

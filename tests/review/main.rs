@@ -10,5 +10,7 @@ mod graph;
 mod instances;
 mod policies;
 mod pools;
+mod projects;
 mod sources;
 mod support;
+mod unseen;

@@ -1,5 +1,6 @@
 //! What a plan says of apps whose sources are in the repository, and of users' own sets.
 
+use argosmith::prelude::*;
 use argosmith_cli::review::Snapshot;
 use argosmith_cli::review::plan::{Comparison, compare, json};
 use argosmith_cli::tree::Tree;
@@ -273,7 +274,7 @@ fn a_set_that_asks_github_is_not_guessed_at() {
     assert_eq!(lines(&compare(&previews("web"), &previews("web"))), [""; 0]);
     change(
         &compare(&previews("web"), &previews("api")),
-        "set-unpredictable",
+        "set-may-delete",
     );
     assert_eq!(
         lines(&compare(&previews("web"), &version(&[], &[]))),
@@ -312,4 +313,83 @@ fn of_a_long_list_only_the_changed_item_is_shown() {
         change(&edit(AUTOMATED, &with(1), &with(2)), "updated").summary,
         "Pod shop/web args[1] --size=1 → --size=2"
     );
+}
+
+#[test]
+fn objects_beside_a_chart_are_told_apart_from_it() {
+    let with_claim = || {
+        app!(
+            objects = [manifest("v1", "PersistentVolumeClaim")],
+            ..chart("web")
+        )
+    };
+    let change = |before: App, after: App| lines(&plan(fleet![before], fleet![after]));
+    assert_eq!(
+        change(chart("web"), with_claim()),
+        ["updated: web on ci: PersistentVolumeClaim web/main is added"]
+    );
+    assert_eq!(
+        change(with_claim(), chart("web")),
+        ["objects-deleted: web on ci: PersistentVolumeClaim web/main is deleted"]
+    );
+    assert_eq!(
+        change(
+            with_claim(),
+            app!(source = helm!(release_name = "site"), ..with_claim())
+        ),
+        ["release-renamed: web on ci: release web → site"]
+    );
+    assert_eq!(
+        change(with_claim(), app!(source = unset, ..with_claim())),
+        ["objects-deleted: web on ci: source web is removed"]
+    );
+}
+
+#[test]
+fn pinning_a_folder_to_a_tag_deletes_nothing() {
+    let service = object("Service", "web", "");
+    let at = |revision: &str| {
+        let source = folder("apps/web").replace("main", revision);
+        version(
+            &[&application("web", &source, AUTOMATED)],
+            &[("apps/web/a.yaml", &service)],
+        )
+    };
+    assert_eq!(
+        lines(&compare(&at("main"), &at("v1"))),
+        ["updated: web on ci: revision main → v1"]
+    );
+}
+
+#[test]
+fn a_database_cluster_is_in_its_namespace() {
+    let in_namespace = |namespace: &str| {
+        let database = manifest("postgresql.cnpg.io/v1", "Cluster");
+        fleet![app!(
+            source = unset,
+            objects = [database],
+            namespace = namespace,
+            ..chart("db")
+        )]
+    };
+    assert_eq!(
+        change(
+            &plan(in_namespace("old"), in_namespace("new")),
+            "moved-to-namespace"
+        )
+        .details,
+        ["deletes Cluster old/main"]
+    );
+}
+
+#[test]
+fn a_path_that_leaves_the_repository_reads_nothing_in_it() {
+    let web = application("web", &folder("../apps/web"), AUTOMATED);
+    let with = |name| {
+        version(
+            &[&web],
+            &[("apps/web/a.yaml", &object("Service", name, ""))],
+        )
+    };
+    assert_eq!(lines(&compare(&with("a"), &with("b"))), [""; 0]);
 }

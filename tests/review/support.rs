@@ -33,6 +33,34 @@ pub fn tree(case: Case) -> Tree {
     .tree()
 }
 
+/// `tree` with `from` replaced in one file.
+#[track_caller]
+pub fn edited(mut tree: Tree, path: &str, from: &str, to: &str) -> Tree {
+    let text = tree.get_mut(path).unwrap();
+    assert!(text.contains(from), "no {from:?} in {text}");
+    *text = text.replace(from, to);
+    tree
+}
+
+/// An app on `ci` whose objects only Helm knows.
+pub fn chart(name: &str) -> App {
+    app!(
+        name = name,
+        clusters = [argosmith_tests::ci()],
+        namespace = name,
+        source = helm!(
+            repo = "https://charts.example.com",
+            chart = name,
+            version = "1.0.0"
+        ),
+    )
+}
+
+/// An object for an app's `objects`.
+pub fn manifest(api_version: &str, kind: &str) -> Values {
+    values!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "main" } })
+}
+
 pub fn snapshot(tree: Tree) -> Snapshot {
     Snapshot::new(tree, Tree::new())
 }

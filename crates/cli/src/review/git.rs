@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
@@ -59,14 +59,23 @@ impl Repository {
         };
         let files = Commit::open(&self.top, &commit)?;
         let folder = format!("{}manifests/", self.prefix);
-        let mut manifests = Tree::new();
+        let (mut manifests, mut notes) = (Tree::new(), Vec::new());
         for path in files.blobs.keys() {
-            if let Some(inside) = path.strip_prefix(&folder) {
-                manifests.insert(inside.into(), files.read(path)?);
+            let Some(inside) = path.strip_prefix(&folder) else {
+                continue;
+            };
+            match files.read(path) {
+                Ok(text) => _ = manifests.insert(inside.into(), text),
+                Err(error) if is_too_large(&error) => {
+                    notes = vec![
+                        "A file in the base's manifests is too large to read, and is left out."
+                            .into(),
+                    ];
+                }
+                Err(error) => return Err(error),
             }
         }
 
-        let mut notes = Vec::new();
         if manifests.is_empty() {
             notes.push("The base has no manifests, so everything is new.".into());
         } else if self.has_moved_on(&commit)? {
@@ -161,6 +170,11 @@ impl Repository {
     }
 }
 
+fn is_too_large(error: &anyhow::Error) -> bool {
+    let error = error.downcast_ref::<io::Error>();
+    error.is_some_and(|error| error.kind() == io::ErrorKind::FileTooLarge)
+}
+
 /// The files of a commit, all read through one `git cat-file`.
 struct Commit {
     /// The id of each path's blob.
@@ -209,13 +223,16 @@ impl Files for Commit {
         let size = header
             .split_whitespace()
             .nth(2)
-            .and_then(|size| size.parse::<usize>().ok());
+            .and_then(|size| size.parse::<u64>().ok());
         let size =
             size.with_context(|| format!("`git cat-file` cannot read {path} in the base"))?;
-        // A line end follows the blob.
-        let mut bytes = vec![0; size + 1];
-        answers.read_exact(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes[..size]).into_owned())
+        let mut blob = answers.by_ref().take(size);
+        let bytes = argosmith_yaml::read_stream(&mut blob, argosmith_yaml::MAX_BYTES);
+        // The rest of a blob that is too large, and the line end that follows each.
+        blob.set_limit(blob.limit() + 1);
+        io::copy(&mut blob, &mut io::sink())?;
+        let bytes = bytes.with_context(|| format!("cannot read {path} in the base"))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
@@ -254,7 +271,7 @@ impl Files for WorkingTree {
         // Git stores a link as its target's path, and both sides must read alike.
         Ok(match std::fs::read_link(&path) {
             Ok(target) => target.to_string_lossy().into_owned(),
-            Err(_) => String::from_utf8_lossy(&std::fs::read(&path)?).into_owned(),
+            Err(_) => String::from_utf8_lossy(&argosmith_yaml::read_bytes(&path)?).into_owned(),
         })
     }
 }

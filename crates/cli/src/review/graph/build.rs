@@ -79,10 +79,7 @@ fn root(instance: &Instance, options: &Options) -> Node {
     }
     let clusters: BTreeSet<&str> = builder.apps.keys().map(|(cluster, _)| *cluster).collect();
     // An owner is drawn in each cluster that it deploys to, and so are its own owners.
-    let homeless = instance
-        .sets
-        .iter()
-        .filter(|(_, set)| set.unknown.is_some());
+    let homeless = instance.sets.iter().filter(|(_, set)| set.unseen.is_some());
     let homeless = homeless.map(|(name, _)| (instance.name.as_str(), Owner::Set(name.clone())));
     for (cluster, mut owner) in builder
         .apps
@@ -168,7 +165,7 @@ impl<'a> Builder<'a> {
         );
         node.wave = Some(wave(&set.object));
         node.facts.extend(
-            set.unknown
+            set.unseen
                 .as_ref()
                 .map(|_| "apps known only to Argo CD".into()),
         );

@@ -1,11 +1,23 @@
 //! A graph as a Mermaid flowchart. It sets no colours, so that it follows the reader's theme.
 
 use super::{Kind, Node};
+use crate::review::state::UnseenSet;
 use crate::review::text::printable;
+use crate::style::count;
 
-pub(super) fn draw(roots: &[Node]) -> String {
+pub(super) fn draw(roots: &[Node], unseen: &[UnseenSet]) -> String {
     let mut chart = Chart::default();
     roots.iter().for_each(|root| chart.node(root, None, "  "));
+    if !unseen.is_empty() {
+        let sets = match unseen {
+            [one] => format!("set {}", one.name),
+            many => count(many.len(), "set"),
+        };
+        chart.nodes += &format!(
+            "  unseen>\"Cannot see the Applications of {}\"]\n",
+            escape(&sets)
+        );
+    }
     format!("flowchart LR\n{}{}", chart.nodes, chart.edges)
 }
 

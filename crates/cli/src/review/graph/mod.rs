@@ -7,10 +7,11 @@ mod tree;
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::git::Repository;
 use super::snapshot::Snapshot;
+use super::state::{self, UnseenSet};
 use crate::project::Project;
 use crate::style::count;
 use crate::tree::Tree;
@@ -56,16 +57,23 @@ pub(super) fn run(options: &Options) -> Result<Outcome> {
 
 /// Draws what a snapshot deploys.
 pub fn draw(snapshot: &Snapshot, options: &Options) -> Result<String> {
-    let mut roots = build::roots(&super::state::instances(snapshot), options)?;
+    let instances = state::instances(snapshot);
+    let mut unseen = state::unseen_sets(&instances);
+    let mut roots = build::roots(&instances, options).map_err(|error| match unseen.first() {
+        Some(set) => anyhow!("{error}\n{}", set.note().trim_end()),
+        None => error,
+    })?;
+    // Such a set may deploy to any cluster, so only `--app` makes it beside the point.
+    unseen.retain(|set| options.app.as_ref().is_none_or(|app| *app == set.name));
     // About two screens of a terminal, and what GitHub's column still shows legibly.
-    let (most_nodes, draw): (_, fn(&[Node]) -> String) = match options.format {
+    let (most_nodes, draw): (_, fn(&[Node], &[UnseenSet]) -> String) = match options.format {
         Format::Tree => (120, tree::draw),
         Format::Mermaid => (48, mermaid::draw),
     };
     if !options.all {
         roots = fold::fold(&roots, most_nodes);
     }
-    Ok(draw(&roots))
+    Ok(draw(&roots, &unseen))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,18 +3,23 @@
 use anstyle::Style;
 
 use super::{Kind, Node};
+use crate::review::state::UnseenSet;
 use crate::review::text::printable;
 use crate::style::STRONG;
 
 const DIM: Style = Style::new().dimmed();
 
-pub(super) fn draw(roots: &[Node]) -> String {
+pub(super) fn draw(roots: &[Node], unseen: &[UnseenSet]) -> String {
     let tree = |root| {
         let mut text = String::new();
         branch(root, "", "", &mut text);
         text
     };
     let mut text = roots.iter().map(tree).collect::<Vec<_>>().join("\n");
+    if !unseen.is_empty() {
+        text.push('\n');
+        text.extend(unseen.iter().map(UnseenSet::note));
+    }
     if has_folds(roots) {
         text += "\nUnfold with --cluster NAME, --app NAME or --all.\n";
     }

@@ -8,7 +8,7 @@ use super::diff::differences;
 use super::fate::Fate;
 use super::objects::changed_files;
 use super::verdict::*;
-use crate::review::state::{App, Owner, sources};
+use crate::review::state::{App, Owner, is_generated, sources};
 
 const SHARED_SCALE_SET: &str = "both namespaces register one scale set on GitHub, and deleting \
                                 the old pool deletes it under the new one";
@@ -24,6 +24,7 @@ impl<'a> Comparer<'a> {
         let (mut old_values, mut new_values) = (settings(old), settings(new));
         // What a verdict of its own explains is not listed again as a setting.
         let mut explained = self.relocation(placed, new, &subject);
+        explained.extend(self.dropped_sources(placed, new, &subject));
         explained.extend(self.arc_version(old, new));
         explained.extend(self.pool(placed, new, &subject));
         for value in [
@@ -48,16 +49,70 @@ impl<'a> Comparer<'a> {
             ));
         }
         if (&old.cluster, old.namespace()) == (&new.cluster, new.namespace()) {
-            fields.extend(self.objects(old, new, &subject));
+            fields.extend(self.objects(placed, new, &subject));
         }
         let chart = |app: &App| app.chart().map(|(name, _)| name);
+        let is_replaced = chart(old) != chart(new) && !explained.contains(&"other sources");
+        if is_replaced && new.prunes(&Value::NULL) {
+            self.leaving.push(placed);
+        }
         let verdict = match new.is_automated() {
-            _ if chart(old) != chart(new) => CHART_REPLACED,
+            _ if is_replaced => CHART_REPLACED,
             true => UPDATED,
             false => UPDATED_ON_SYNC,
         };
         self.changes
             .extend(Change::of_fields(verdict, subject, fields));
+    }
+
+    /// Reports the charts and other unseen sources that go with nothing in their place, and
+    /// returns the settings that this explains.
+    fn dropped_sources(
+        &mut self,
+        placed: Placed<'a>,
+        new: &'a App,
+        subject: &Subject,
+    ) -> Vec<&'static str> {
+        let (before, after) = (&placed.app.inputs, &new.inputs);
+        let mut dropped = before.unseen.clone();
+        for name in &after.unseen {
+            let Some(at) = dropped.iter().position(|other| other == name) else {
+                return Vec::new();
+            };
+            dropped.remove(at);
+        }
+        // New plain manifests may be the same objects, rendered.
+        if dropped.is_empty() || after.manifests.len() > before.manifests.len() {
+            return Vec::new();
+        }
+        let prunes = new.prunes(&Value::NULL);
+        self.leaving.extend(prunes.then_some(placed));
+        let verdict = if prunes {
+            OBJECTS_DELETED
+        } else {
+            LEFT_RUNNING
+        };
+        let change = |name| {
+            Change::new(
+                verdict,
+                subject.clone(),
+                format!("source {name} is removed"),
+            )
+        };
+        self.changes.extend(dropped.iter().map(change));
+        let mut explained = vec!["other sources"];
+        if !sources(&new.object).contains(placed.app.source()) && new.chart().is_none() {
+            explained.extend([
+                "repository",
+                "chart",
+                "chart version",
+                "path",
+                "release",
+                "revision",
+                "source",
+            ]);
+        }
+        explained
     }
 
     /// Reports a move or a new release name, and returns the settings that this explains.
@@ -125,6 +180,7 @@ impl<'a> Comparer<'a> {
             |app: &App| app.pool().is_some() || !app.values()["fullnameOverride"].is_null();
         if let (Some(from), Some(to)) = (old.release(), new.release())
             && from != to
+            && old.inputs.unseen.len() == new.inputs.unseen.len()
             && !(pinned(old) && pinned(new))
         {
             let verdict = if prunes {
@@ -132,6 +188,7 @@ impl<'a> Comparer<'a> {
             } else {
                 LEFT_RUNNING
             };
+            self.leaving.extend(prunes.then_some(placed));
             self.changes
                 .push(change(verdict, format!("release {from} → {to}")));
             return vec!["release"];
@@ -142,8 +199,9 @@ impl<'a> Comparer<'a> {
 
 /// Whether every object names its own namespace, so that the Application's does not matter.
 fn stays_put(old: &App, new: &App) -> bool {
-    let only_plain = old.chart().is_none() && old.inputs.opaque.is_empty();
-    only_plain && !old.objects().is_empty() && old.objects().keys().eq(new.objects().keys())
+    old.inputs.unseen.is_empty()
+        && !old.objects().is_empty()
+        && old.objects().keys().eq(new.objects().keys())
 }
 
 /// An app's Helm values, out of the wrapper if it is a pool.
@@ -169,7 +227,9 @@ pub(super) fn outline(app: &App) -> Value {
         source.set("helm", helm.non_empty());
     }
     let is_chart = !main["chart"].is_null() || main["repoURL"].text().starts_with("oci://");
-    let others = sources(&app.object).iter().filter(|other| *other != main);
+    let others = sources(&app.object)
+        .iter()
+        .filter(|other| *other != main && !is_generated(other));
     let mut outline = object! {
         "namespace": &app.destination()["namespace"],
         "release": app.release(),

@@ -9,7 +9,7 @@ use super::pools::Upgrades;
 use super::remains::Remains;
 use super::verdict::UNREADABLE;
 use crate::review::snapshot::Snapshot;
-use crate::review::state::{self, App, Instance};
+use crate::review::state::{self, App, Instance, UnseenSet};
 
 /// What merging would do.
 #[derive(Debug, Default)]
@@ -20,6 +20,8 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// The acknowledgements in the config that match no destruction, and can be deleted.
     pub unused_acknowledgements: Vec<String>,
+    /// The sets whose Applications the comparison cannot see, changed or not.
+    pub unseen_sets: Vec<UnseenSet>,
 }
 
 impl Comparison {
@@ -42,6 +44,14 @@ pub(super) struct Placed<'a> {
     pub app: &'a App,
 }
 
+impl<'a> Placed<'a> {
+    /// Its new version, if the Application is changed in place and not deleted.
+    pub fn heir(self) -> Option<&'a App> {
+        let twin = self.versions.new.apps.get(&self.app.name);
+        twin.filter(|twin| twin.owner == self.app.owner)
+    }
+}
+
 /// A comparison under way. Each topic adds its methods in a file of its own.
 pub(super) struct Comparer<'a> {
     pub changes: Vec<Change>,
@@ -53,6 +63,8 @@ pub(super) struct Comparer<'a> {
     pub fresh: Vec<&'a App>,
     /// Old Applications whose resources Argo CD will set out to delete.
     pub leaving: Vec<Placed<'a>>,
+    /// Old Applications that stay, and lose some of their plain manifests.
+    pub shedding: Vec<Placed<'a>>,
     /// Old pools that stop taking jobs as they did.
     pub silenced: Vec<&'a App>,
     pub upgrades: Upgrades<'a>,
@@ -76,6 +88,7 @@ fn compare_from(least: Impact, before: &Snapshot, after: &Snapshot) -> Compariso
         gone: Vec::new(),
         fresh: Vec::new(),
         leaving: Vec::new(),
+        shedding: Vec::new(),
         silenced: Vec::new(),
         upgrades: Upgrades::default(),
     };
@@ -104,6 +117,7 @@ fn compare_from(least: Impact, before: &Snapshot, after: &Snapshot) -> Compariso
     });
     let mut comparison = Comparison {
         changes,
+        unseen_sets: state::unseen_sets(&new),
         ..Comparison::default()
     };
     acknowledged::apply(&mut comparison, before, after);

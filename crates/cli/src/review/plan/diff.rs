@@ -66,6 +66,10 @@ impl Difference {
             after: (!exists).then_some(Value::NULL),
         }
     }
+
+    pub(super) fn is_removal(&self) -> bool {
+        self.after.as_ref().is_some_and(Value::is_null)
+    }
 }
 
 impl fmt::Display for Difference {

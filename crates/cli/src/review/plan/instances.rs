@@ -1,8 +1,8 @@
-//! Changes to an Argo CD instance itself: its root, its install, its sets and its projects.
+//! Changes to an Argo CD instance itself: its root, its install and its clusters.
 
 use std::collections::HashSet;
 
-use argosmith_model::{Value, object};
+use argosmith_model::object;
 
 use super::apps::outline;
 use super::change::{Change, Subject};
@@ -11,7 +11,7 @@ use super::diff::differences;
 use super::fate::Versions;
 use super::objects::changed_files;
 use super::verdict::*;
-use crate::review::state::{App, Instance, Owner, Set};
+use crate::review::state::{App, Instance, Owner};
 use crate::style::count;
 
 impl<'a> Comparer<'a> {
@@ -72,7 +72,7 @@ impl<'a> Comparer<'a> {
                 differences(&outline(old), &outline(new)),
             )
         });
-        let fields = self.objects(old, new, &subject);
+        let fields = self.objects(Placed { versions, app: old }, new, &subject);
         self.changes
             .extend(Change::of_fields(UPDATED, subject, fields));
     }
@@ -113,65 +113,20 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    fn sets(&mut self, versions: Versions<'a>) {
-        for (name, old, new) in aligned(&versions.old.sets, &versions.new.sets) {
-            let subject = Subject::new("set", name, &versions.new.name);
-            let unknown = new.and_then(|set| set.unknown.clone());
-            let unknown = unknown.or(old.and_then(|set| set.unknown.clone()));
-            let change = match (old, new) {
-                (Some(old), Some(new)) if unknown.is_some() => {
-                    Change::of_fields(SET_UNKNOWN, subject, differences(&old.object, &new.object))
-                }
-                (Some(old), Some(new)) => {
-                    Change::of_fields(UPDATED, subject, differences(&policy(old), &policy(new)))
-                }
-                // What a set generates speaks for it, unless that is unknown.
-                _ if unknown.is_none() => None,
-                (Some(old), None) => {
-                    let preserves =
-                        old.object["spec"]["syncPolicy"]["preserveResourcesOnDeletion"] == true;
-                    let deleted = versions.deletes(&old.owner, &old.object) && !preserves;
-                    let verdict = if deleted { SET_REMOVED } else { LEFT_RUNNING };
-                    Some(Change::new(verdict, subject, "removed"))
-                }
-                (None, _) => Some(Change::new(ADDED, subject, "added")),
-            };
-            self.changes
-                .extend(change.map(|change| change.with(unknown)));
-        }
-    }
-
-    fn projects(&mut self, Versions { old, new: instance }: Versions<'a>) {
-        for (name, old, new) in aligned(&old.projects, &instance.projects) {
-            let subject = Subject::new("project", name, &instance.name);
-            self.changes.extend(match (old, new) {
-                (Some(old), Some(new)) => {
-                    Change::of_fields(UPDATED, subject, differences(&old.object, &new.object))
-                }
-                (Some(_), None) => Some(Change::new(UNUSED_REMOVED, subject, "removed")),
-                (None, _) => Some(Change::new(ADDED, subject, "added")),
-            });
-        }
-    }
-
     fn apps(&mut self, versions: Versions<'a>) {
-        // An app that is missing only because its set cannot be expanded has not come or gone.
-        let hidden_in = |instance: &Instance, app: &App| match &app.owner {
-            Owner::Set(name) => instance
-                .sets
-                .get(name)
-                .is_some_and(|set| set.unknown.is_some()),
-            owner => *owner == Owner::Nobody,
-        };
-        for (_, old, new) in aligned(&versions.old.apps, &versions.new.apps) {
+        let Versions {
+            old: before,
+            new: after,
+        } = versions;
+        for (_, old, new) in aligned(&before.apps, &after.apps) {
             match (old, new) {
-                (Some(app), Some(new)) if app.owner != Owner::Nobody => {
-                    self.app(Placed { versions, app }, new)
-                }
-                (Some(app), None) if !hidden_in(versions.new, app) => {
+                (Some(app), _) | (_, Some(app)) if app.owner == Owner::Nobody => {}
+                (Some(app), Some(new)) => self.app(Placed { versions, app }, new),
+                // An app that is missing only because a set cannot be expanded has not come or gone.
+                (Some(app), None) if !after.may_hide(before, &app.owner) => {
                     self.gone.push(Placed { versions, app })
                 }
-                (None, Some(app)) if !hidden_in(versions.old, app) => self.fresh.push(app),
+                (None, Some(app)) if !before.may_hide(after, &app.owner) => self.fresh.push(app),
                 _ => {}
             }
         }
@@ -180,19 +135,4 @@ impl<'a> Comparer<'a> {
 
 fn argo_cd(instance: &Instance) -> Subject {
     Subject::new("installation", "Argo CD", &instance.name)
-}
-
-/// A set without the parts that show as changes to its Applications.
-fn policy(set: &Set) -> Value {
-    let mut object = set.object.clone();
-    for key in [
-        "generators",
-        "template",
-        "templatePatch",
-        "goTemplate",
-        "goTemplateOptions",
-    ] {
-        object.entry("spec").remove(key);
-    }
-    object
 }

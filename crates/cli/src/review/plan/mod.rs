@@ -8,11 +8,14 @@ mod compare;
 mod departures;
 mod diff;
 mod fate;
+mod forbidden;
 mod instances;
 mod objects;
 mod pools;
+mod projects;
 mod remains;
 mod render;
+mod sets;
 mod stranded;
 mod verdict;
 

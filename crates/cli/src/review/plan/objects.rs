@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::change::{Change, Subject};
-use super::compare::{Comparer, aligned};
+use super::compare::{Comparer, Placed, aligned};
 use super::diff::{Difference, differences};
 use super::verdict::*;
 use crate::review::snapshot::Document;
@@ -37,17 +37,20 @@ impl<'a> Comparer<'a> {
     /// Reports the objects whose loss hurts, and returns the other differences.
     pub(super) fn objects(
         &mut self,
-        old: &'a App,
+        placed: Placed<'a>,
         new: &'a App,
         subject: &Subject,
     ) -> Vec<Difference> {
-        let mut fields = Vec::new();
-        // Once a tool renders the app, what it makes is unknown rather than gone.
-        let now_opaque = new.inputs.manifests.is_empty()
-            && (new.chart().is_some() || !new.inputs.opaque.is_empty());
-        if old.inputs.manifests == new.inputs.manifests || now_opaque {
+        let (old, mut fields) = (placed.app, Vec::new());
+        // Once a tool renders them, or they come from elsewhere, objects are unknown and not gone.
+        let now_unseen = new.inputs.unseen.len() > old.inputs.unseen.len()
+            && changed_files(&old.inputs.manifests, &new.inputs.manifests)
+                .iter()
+                .any(Difference::is_removal);
+        if old.inputs.manifests == new.inputs.manifests || now_unseen {
             return fields;
         }
+        self.shedding.push(placed);
         for (key, before, after) in aligned(old.objects(), new.objects()) {
             let whole = || Difference::opaque(key.to_string(), before.is_some(), after.is_some());
             match (before, after) {

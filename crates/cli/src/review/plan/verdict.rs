@@ -84,8 +84,11 @@ verdicts! {
         "Argo CD deploys all of the cluster's apps to the new address. If that is another cluster, the old one runs on unmanaged, and its pools contend with the new ones.",
         "For another cluster, declare it under a new name and move the apps. For a new address of the same one, merge as it is.";
     SET_UNKNOWN = Disruption "set-unpredictable",
-        "Its Applications cannot be worked out from the repository. Argo CD deletes each one that it no longer generates.",
+        "Its Applications cannot be worked out from the repository, so the plan cannot say what happens to them.",
         "Preview it against the live instance with `argocd appset generate`.";
+    PROJECT_IN_USE = Disruption "project-in-use",
+        "Argo CD deletes the project while Applications still name it. With a finalizer the root's sync waits for that forever; without one they stop syncing.",
+        "Move its apps to another project first. To hand it to another tool, first merge the annotation `argocd.argoproj.io/sync-options: Prune=false` on it.";
 
     POOL_REMOVED = Destruction "pool-removed",
         "Argo CD deletes the pool, and ARC deletes its runners and its scale set on GitHub.",
@@ -96,6 +99,9 @@ verdicts! {
     SET_REMOVED = Destruction "set-removed",
         "Every Application that it generated is deleted with what it runs. Which those are cannot be worked out from the repository.",
         "To keep what they run, first merge a deletion policy that preserves their resources.";
+    SET_MAY_DELETE = Destruction "set-may-delete",
+        "The change may take away, rename or move some of its Applications, and Argo CD then deletes what they run. Which ones cannot be worked out from the repository.",
+        "Compare the output of `argocd appset generate` with the live Applications before you acknowledge it.";
     RENAMED = Destruction "renamed",
         "Argo CD cannot rename. It deletes the old one with everything that it runs, and creates a new one.",
         "Add the new one and remove the old one in a later merge, or keep the old name.";
@@ -131,7 +137,7 @@ verdicts! {
         "Remove its pools and apps first, then its controllers, and the cluster last. To rename a cluster, keep its old name.";
     PROJECT_NARROWED = Destruction "project-narrowed",
         "Argo CD deletes only what the project still permits. The rest is left running, and no Application shows it.",
-        "Remove or move the apps first, and narrow the project in a later merge.";
+        "Remove or move the apps first, and change the project in a later merge. Removing a cluster narrows each project that it shares.";
     PROJECT_REMOVED = Destruction "project-removed",
         "The project has no finalizer, so it can go first. Its Applications then hang in deletion.",
         "Remove the apps first, and the project in a later merge.";

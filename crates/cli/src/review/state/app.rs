@@ -6,6 +6,8 @@ use std::fmt;
 use std::rc::Rc;
 
 use argosmith_model::Value;
+pub use argosmith_plan::sets::sources;
+use argosmith_plan::sets::{group, is_cluster_scoped};
 
 use super::pool::{Pool, secrets_in};
 use super::sources::Inputs;
@@ -50,15 +52,16 @@ pub struct ObjectKey {
 impl ObjectKey {
     fn of(object: &Value, default_namespace: &str) -> ObjectKey {
         let (kind, metadata) = (object["kind"].text(), &object["metadata"]);
-        let cluster_wide = kind.starts_with("Cluster")
-            || kind.ends_with("Class")
-            || kind.ends_with("WebhookConfiguration")
-            || ["Namespace", "CustomResourceDefinition", "PersistentVolume"].contains(&kind);
-        let namespace = metadata["namespace"].as_str().unwrap_or(default_namespace);
-        let group = object["apiVersion"].text().rsplit_once('/');
+        let written = metadata["namespace"].as_str();
+        // A custom kind is judged by its name. A plain `Cluster` is a database, or the like.
+        let sounds_cluster_wide =
+            kind.starts_with("Cluster") && kind != "Cluster" || kind.ends_with("Class");
+        let cluster_wide =
+            is_cluster_scoped(object).unwrap_or(sounds_cluster_wide && written.is_none());
+        let namespace = written.unwrap_or(default_namespace);
         ObjectKey {
             kind: kind.into(),
-            group: group.map_or("", |(group, _)| group).into(),
+            group: group(object).into(),
             namespace: if cluster_wide { "" } else { namespace }.into(),
             name: metadata["name"].text().into(),
         }
@@ -135,10 +138,11 @@ impl App {
         self.object["spec"]["project"].as_str().unwrap_or("default")
     }
 
-    /// The first source that renders something.
+    /// The first source that renders something, and for choice not the app's generated objects.
     pub fn source(&self) -> &Value {
         let renders = |source: &&Value| !source["chart"].is_null() || !source["path"].is_null();
-        let first = sources(&self.object).iter().find(renders);
+        let rendering = sources(&self.object).iter().filter(renders);
+        let first = rendering.min_by_key(|source| is_generated(source));
         first.unwrap_or(&self.object["spec"]["source"])
     }
 
@@ -229,32 +233,33 @@ impl App {
     /// Whether `object` is deleted when it leaves this app, now or at the next manual sync.
     pub fn prunes(&self, object: &Value) -> bool {
         let automated = &self.object["spec"]["syncPolicy"]["automated"];
-        (!self.is_automated() || automated["prune"] == true) && !self.is_off("Prune", object)
+        (!self.is_automated() || automated["prune"] == true)
+            && self.option("Prune", object) != Some("false")
     }
 
     /// Whether `object` is deleted together with this Application.
     pub fn cascades_to(&self, object: &Value) -> bool {
         has_finalizer(&self.object)
-            && !self.is_off("Delete", object)
+            && self.option("Delete", object) != Some("false")
             && object["kind"] != "CustomResourceDefinition"
             && object["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep"
     }
 
-    /// Whether a sync option is `false` on the object or, if that is silent, on the Application.
-    fn is_off(&self, option: &str, object: &Value) -> bool {
+    /// A sync option as the object has it or, if that is silent, as the Application does.
+    pub fn option<'a>(&'a self, option: &str, object: &'a Value) -> Option<&'a str> {
         let own = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text();
         let shared = self.object["spec"]["syncPolicy"]["syncOptions"].items();
         let mut options = own.split(',').chain(shared.iter().map(Value::text));
         options.find_map(|text| text.trim().strip_prefix(option)?.strip_prefix('='))
-            == Some("false")
     }
 }
 
-/// The sources of an Application: `sources`, or else `source`.
-pub fn sources(application: &Value) -> &[Value] {
-    match application["spec"]["sources"].items() {
-        [] => std::slice::from_ref(&application["spec"]["source"]),
-        several => several,
+/// Whether a source only brings what `generate` has written for its app: objects or values.
+pub fn is_generated(source: &Value) -> bool {
+    let mut folders = source["path"].text().rsplit('/').skip(2);
+    match (folders.next(), folders.nth(1)) {
+        (Some("rendered"), Some("manifests")) => true,
+        _ => source["ref"] == "values" && source["path"].is_null(),
     }
 }
 

@@ -3,21 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use argosmith_argocd::{Cluster, expand};
+use argosmith_argocd::Cluster;
 use argosmith_model::Value;
 
 use super::app::{App, Owner, objects_in, sources};
 use super::clusters::Clusters;
+use super::set::Set;
 use super::sources::{Generated, Home};
 use crate::review::snapshot::{Checkout, Document, Snapshot};
-
-/// An ApplicationSet.
-pub struct Set {
-    pub object: Value,
-    pub owner: Owner,
-    /// Why its Applications cannot be worked out offline, if they cannot.
-    pub unknown: Option<String>,
-}
 
 /// An AppProject.
 pub struct Project {
@@ -106,6 +99,20 @@ impl Instance {
         }
     }
 
+    /// Whether what `owner` has in `other` may be here too, below a set that cannot be expanded.
+    pub fn may_hide<'a>(&self, other: &'a Instance, mut owner: &'a Owner) -> bool {
+        loop {
+            owner = match owner {
+                Owner::Set(name) => match self.sets.get(name) {
+                    Some(set) => return set.unseen.is_some(),
+                    None => &other.sets[name].owner,
+                },
+                Owner::App(name) if !self.apps.contains_key(name) => &other.apps[name].owner,
+                _ => return false,
+            }
+        }
+    }
+
     fn key(&self, object: &Value) -> String {
         let name = object["metadata"]["name"].text();
         match object["metadata"]["namespace"].as_str() {
@@ -165,21 +172,17 @@ impl Instance {
         if self.sets.contains_key(&name) {
             return;
         }
-        let clusters = &self.clusters.all;
-        let expansion = expand(&object, &Generated { home, clusters });
-        let unknown = expansion
-            .incomplete()
-            .map(|problem| problem.message.clone());
-        let generated = expansion.applications.into_iter();
-        apps.extend(generated.map(|app| (app, Owner::Set(name.clone()))));
-        self.sets.insert(
-            name,
-            Set {
-                object,
-                owner,
-                unknown,
-            },
+        let around = Generated {
+            home,
+            clusters: &self.clusters.all,
+        };
+        let (set, generated) = Set::read(&self.name, &name, (object, owner), &around);
+        apps.extend(
+            generated
+                .into_iter()
+                .map(|app| (app, Owner::Set(name.clone()))),
         );
+        self.sets.insert(name, set);
     }
 }
 

@@ -5,13 +5,15 @@ mod app;
 mod clusters;
 mod instance;
 mod pool;
+mod set;
 mod sources;
 
 use std::collections::BTreeMap;
 
-pub use app::{App, ObjectKey, Owner, has_finalizer, sources, wave};
-pub use instance::{Instance, Set};
+pub use app::{App, ObjectKey, Owner, has_finalizer, is_generated, sources, wave};
+pub use instance::Instance;
 pub use pool::Pool;
+pub use set::{Set, UnseenSet, unseen_sets};
 
 use super::snapshot::Snapshot;
 

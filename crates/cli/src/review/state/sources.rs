@@ -11,7 +11,7 @@ use super::app::sources;
 use crate::review::snapshot::{Checkout, Document};
 
 /// The files that an Application renders. Those in other repositories are not among them.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(in crate::review) struct Inputs {
     /// Plain manifests.
     pub manifests: Vec<Rc<Document>>,
@@ -21,6 +21,8 @@ pub(in crate::review) struct Inputs {
     pub chart: Option<Rc<Document>>,
     /// What only Helm, Kustomize, Jsonnet or a plugin can make sense of.
     pub opaque: Vec<Rc<Document>>,
+    /// The chart or path of each source whose objects are not among `manifests`.
+    pub unseen: Vec<String>,
 }
 
 /// The repository and revision that an instance's root follows.
@@ -46,9 +48,13 @@ impl Home<'_> {
         for source in sources {
             let folder = source["path"].as_str().filter(|_| self.holds(source));
             let folder = folder.and_then(|path| join("", path));
-            if let Some(folder) = &folder {
-                self.read_folder(source, folder, &mut inputs);
-            }
+            let is_seen = folder
+                .as_ref()
+                .is_some_and(|folder| self.read_folder(source, folder, &mut inputs));
+            let name = source["chart"].as_str().or(source["path"].as_str());
+            inputs
+                .unseen
+                .extend(name.filter(|_| !is_seen).map(String::from));
             for entry in source["helm"]["valueFiles"].items() {
                 let by_ref = entry
                     .text()
@@ -71,7 +77,9 @@ impl Home<'_> {
         inputs
     }
 
-    fn read_folder(&self, source: &Value, folder: &str, inputs: &mut Inputs) {
+    /// Returns whether all of the folder's objects are plain to see.
+    fn read_folder(&self, source: &Value, folder: &str, inputs: &mut Inputs) -> bool {
+        let opaque = inputs.opaque.len();
         let names = self.checkout.below(folder);
         let has = |wanted: &str| names.iter().any(|name| name == wanted);
         let directory = &source["directory"];
@@ -93,6 +101,7 @@ impl Home<'_> {
                 _ => {}
             }
         }
+        is_plain && inputs.opaque.len() == opaque && !folder.contains("{{")
     }
 }
 

@@ -50,6 +50,9 @@ pub fn human(comparison: &Comparison, base: &str) -> String {
             printable(line)
         );
     }
+    for set in &comparison.unseen_sets {
+        text += &set.note();
+    }
     for note in &comparison.notes {
         text += &wrapped("note: ", note);
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Change, Comparison, Impact};
 use crate::review::plan::Difference;
+use crate::review::state::UnseenSet;
 
 #[derive(Serialize)]
 struct Plan<'a> {
@@ -13,6 +14,7 @@ struct Plan<'a> {
     totals: Totals,
     changes: Vec<Item<'a>>,
     unused_acknowledgements: &'a [String],
+    unseen_sets: &'a [UnseenSet],
     notes: &'a [String],
 }
 
@@ -56,6 +58,7 @@ pub fn json(comparison: &Comparison, base: &str, commit: Option<&str>) -> String
         },
         changes: comparison.changes.iter().map(item).collect(),
         unused_acknowledgements: &comparison.unused_acknowledgements,
+        unseen_sets: &comparison.unseen_sets,
         notes: &comparison.notes,
     };
     serde_json::to_string_pretty(&plan).expect("a plan has only text keys") + "\n"

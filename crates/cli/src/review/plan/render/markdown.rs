@@ -1,6 +1,8 @@
 //! A plan for a pull request comment.
 
-use super::{Comparison, Entry, Impact, SHOWN, acknowledgement, entries, needs_reason, totals};
+use super::{
+    Comparison, Entry, Impact, SHOWN, acknowledgement, entries, needs_reason, some_of, totals,
+};
 use crate::review::text::printable;
 
 /// The most characters that GitHub takes in a comment. The plan stays below it in bytes.
@@ -22,6 +24,19 @@ pub fn markdown(comparison: &Comparison, base: &str) -> String {
     );
     for note in &comparison.notes {
         text += &format!("\n> [!NOTE]\n> {note}\n");
+    }
+    if !comparison.unseen_sets.is_empty() {
+        text += "\n> [!NOTE]\n> The plan cannot see the Applications of these sets:\n";
+        let sets: Vec<String> = comparison
+            .unseen_sets
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        text.extend(
+            some_of(&sets)
+                .iter()
+                .map(|set| format!("> - {}\n", code(set))),
+        );
     }
     let ending = ending(comparison);
     let room = COMMENT_LIMIT.saturating_sub(RESERVE + ending.len());
