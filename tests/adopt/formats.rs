@@ -77,7 +77,7 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     assert_eq!(plan["version"], 1);
     assert_eq!(
         keys(&plan),
-        "base changes commit notes totals unused_acknowledgements version"
+        "base changes commit notes totals unseen_sets unused_acknowledgements version"
     );
     assert_eq!(
         keys(&plan["totals"]),
