@@ -6,4 +6,5 @@ mod limits;
 mod output;
 mod paths;
 mod properties;
+mod saved;
 mod schema;

@@ -48,7 +48,17 @@ impl Script {
             return Err(LuaError::new(Fault::Syntax, None, message));
         }
         let source = goto::lower(source)?;
-        sandbox::compile(&source)?;
+        sandbox::compile(&source).map_err(|mut error| {
+            // Text from a web page has these, and Lua's message shows half of one.
+            let line = source
+                .lines()
+                .zip(1..)
+                .find(|(_, line)| Some(*line) == error.line);
+            if line.is_some_and(|(text, _)| text.contains('\u{a0}')) {
+                error.message += "; the line has a no-break space, which is no space to Lua";
+            }
+            error
+        })?;
         Ok(Script { source, libraries })
     }
 

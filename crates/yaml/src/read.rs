@@ -100,12 +100,8 @@ fn parse<T: serde::de::DeserializeOwned + Send>(text: &str) -> Result<Vec<T>, Er
         return Err(Error { line: 0, message });
     }
     let parse = || {
-        serde_saphyr::from_str_multiple_with_options(text, options()).map_err(|error| Error {
-            line: error.location().map_or(0, |at| line(at.line())),
-            message: passed_limit(&error).unwrap_or_else(|| {
-                error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
-            }),
-        })
+        serde_saphyr::from_str_multiple_with_options(text, options())
+            .map_err(|error| explain(&error, text))
     };
     thread::scope(|scope| {
         let parser = thread::Builder::new()
@@ -119,6 +115,25 @@ fn parse<T: serde::de::DeserializeOwned + Send>(text: &str) -> Result<Vec<T>, Er
             .join()
             .unwrap_or_else(|panic| panic::resume_unwind(panic))
     })
+}
+
+fn explain(error: &serde_saphyr::Error, text: &str) -> Error {
+    let line = error.location().map_or(0, |at| line(at.line()));
+    let message = passed_limit(error).unwrap_or_else(|| {
+        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        // Text from a web page has these. The parser may stumble only on the next line.
+        let mut near = text
+            .lines()
+            .zip(1..=line)
+            .skip(line.saturating_sub(2) as usize);
+        match near.find(|(text, _)| text.contains('\u{a0}')) {
+            Some((_, line)) => {
+                format!("{message}; line {line} has a no-break space, which is no space to YAML")
+            }
+            None => message,
+        }
+    });
+    Error { line, message }
 }
 
 /// The parser's own words for these name its counters, and not the limit.

@@ -39,7 +39,7 @@ impl Lock {
                     "it has format {format}, and this version of Argosmith reads format {FORMAT}"
                 ));
             }
-            None => return Err("it has no `format`".to_owned()),
+            None => return Err("it has no `format` that is a number".to_owned()),
         }
         let git = match (
             lock["git"]["repo"].as_str(),
@@ -79,7 +79,7 @@ impl Lock {
     }
 }
 
-/// Drops conflict markers, the common ancestor's lines, and lines that both sides have.
+/// Empties conflict markers, the common ancestor's lines, and lines that both sides have.
 fn both_sides(text: &str) -> Result<String, String> {
     let mut seen = HashMap::new();
     let mut in_ancestor = false;
@@ -93,12 +93,13 @@ fn both_sides(text: &str) -> Result<String, String> {
             _ => {
                 let (key, value) = line.split_once(": ").unwrap_or((line, ""));
                 match seen.insert(key, value) {
-                    None => kept.extend([line, "\n"]),
+                    None => kept.push_str(line),
                     Some(other) if other == value => {}
                     Some(_) => return Err(format!("it has two answers for {}", key.trim())),
                 }
             }
         }
+        kept.push('\n');
     }
     Ok(kept)
 }

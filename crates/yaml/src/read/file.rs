@@ -38,7 +38,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
     let text = String::from_utf8(bytes)
         .map_err(|_| io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    let text = text.trim_start_matches('\u{feff}');
+    // Unoptimized, `replace` is far slower than `contains`.
+    Ok(match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n"),
+        false => text.to_owned(),
+    })
 }
 
 pub(super) fn too_large(limit: usize) -> io::Error {
