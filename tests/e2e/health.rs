@@ -8,3 +8,4 @@ mod fleets;
 mod oracle;
 mod probes;
 mod rbac;
+mod strings;
