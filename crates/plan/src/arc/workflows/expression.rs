@@ -6,6 +6,8 @@ use argosmith_model::{Data, Origin, Value};
 
 /// Deeper expressions count as unknown.
 const MAX_DEPTH: usize = 50;
+/// So does longer joined text. No label is this long, and calls could multiply it without bound.
+const MAX_TEXT: usize = 4096;
 
 /// What an expression may read.
 #[derive(Clone, Copy)]
@@ -75,7 +77,7 @@ impl Context<'_> {
                 return Some(result);
             }
             origin = origin.or(result.origin);
-            printed = printed + before + &print(&result)?;
+            printed = short(printed + before + &print(&result)?)?;
         }
         Some(Value::from(printed + parser.rest).at(origin))
     }
@@ -249,8 +251,11 @@ fn format(template: &str, arguments: &[Value]) -> Option<String> {
     let mut text = parts.next()?.to_owned();
     for part in parts {
         let (index, after) = part.split_once('}')?;
-        text = text + &print(arguments.get(index.parse::<usize>().ok()?)?)? + after;
+        text = short(text + &print(arguments.get(index.parse::<usize>().ok()?)?)? + after)?;
     }
-    // No label is this long, and nested calls would otherwise grow without bound.
-    (text.len() <= 4096).then_some(text)
+    Some(text)
+}
+
+fn short(text: String) -> Option<String> {
+    (text.len() <= MAX_TEXT).then_some(text)
 }

@@ -11,6 +11,8 @@ use super::matrix::combinations;
 const MAX_CALL_DEPTH: usize = 10;
 /// The most calls and input choices that are followed in one folder. Further ones count as unknown.
 const MAX_RUNS: usize = 10_000;
+/// The same for jobs, of which each of those runs may have thousands.
+const MAX_JOBS: usize = 100_000;
 
 /// One thing that a job asks for. A job with a matrix makes several.
 #[derive(Clone, Debug)]
@@ -41,6 +43,7 @@ pub fn read(workflows: &BTreeMap<String, Value>) -> Jobs {
         jobs: Jobs::default(),
         seen: BTreeSet::new(),
         runs: 0,
+        expanded: 0,
     };
     for workflow in workflows.values() {
         for trigger in ["workflow_call", "workflow_dispatch"] {
@@ -73,6 +76,7 @@ struct Reader<'a> {
     jobs: Jobs,
     seen: BTreeSet<(Origin, Vec<(String, Origin)>)>,
     runs: usize,
+    expanded: usize,
 }
 
 impl Reader<'_> {
@@ -107,13 +111,19 @@ impl Reader<'_> {
             if outer.skips(&job["if"]) {
                 continue;
             }
+            if self.expanded > MAX_JOBS {
+                self.jobs.unresolved.insert(job.origin);
+                continue;
+            }
             let strategy = outer.resolve(&job["strategy"]);
             let matrix = if strategy.is_map() {
                 &strategy["matrix"]
             } else {
                 &strategy
             };
-            for matrix in &combinations(matrix) {
+            let combinations = combinations(matrix);
+            self.expanded += combinations.len();
+            for matrix in &combinations {
                 let context = Context { matrix, inputs };
                 match job.get("runs-on") {
                     Some(runs_on) => self.request(id, &context.resolve(runs_on), runs_on.origin),
@@ -134,7 +144,11 @@ impl Reader<'_> {
             inputs
                 .entries_mut()
                 .retain(|(old, _)| !old.eq_ignore_ascii_case(name));
-            inputs.set(name, context.resolve(value));
+            // GitHub passes only scalars, and a list could grow with each call.
+            let value = context.resolve(value);
+            if !value.is_list() && !value.is_map() {
+                inputs.set(name, value);
+            }
         }
         self.follow(called, &inputs, depth + 1, job["uses"].origin);
     }
@@ -306,6 +320,33 @@ mod tests {
             job(&["runs-on: ${{ ", &"(".repeat(100_000), " }}"].concat()),
             "?"
         );
+    }
+
+    #[test]
+    fn calls_cannot_multiply_without_bound() {
+        let calling_itself = |more: &str| {
+            requests(&[&format!(
+                "on: {{workflow_call: {{inputs: {{x: {{default: a}}}}}}}}\n\
+                 jobs:\n  again:\n    uses: ./.github/workflows/0.yml\n    {more}"
+            )])
+        };
+        let (text, item) = ("${{ inputs.x }}", "'${{ inputs.x }}',");
+        assert_eq!(
+            calling_itself(&format!("with:\n      x: {}", text.repeat(99))),
+            "?"
+        );
+        let grown = format!(
+            "strategy: {{matrix: {{m: [[{}]]}}}}\n    with: {{x: '${{{{ matrix.m }}}}'}}",
+            item.repeat(99)
+        );
+        assert_eq!(calling_itself(&grown), "?");
+        let axis = "1,".repeat(16);
+        let wide = format!(
+            "on: {{workflow_dispatch: {{inputs: {{x: {{options: [{axis}{axis}]}}}}}}}}\n\
+             jobs:\n  build:\n    runs-on: a\n    \
+             strategy: {{matrix: {{a: [{axis}], b: [{axis}], c: [{axis}]}}}}"
+        );
+        assert_eq!(requests(&[&wide]), "a@4 ?");
     }
 
     #[test]
