@@ -70,6 +70,19 @@ fn no_name_leads_out_of_manifests() {
     }
 }
 
+#[test]
+fn a_path_with_backslashes_is_refused() {
+    let source = directory!(path = ["apps", "web"].join("\\"));
+    let checked = fleet![app!(
+        name = "web",
+        clusters = [ci()],
+        namespace = "web",
+        source
+    )]
+    .check();
+    assert!(checked.only("invalid-value").help.contains("with `/`"));
+}
+
 /// No valid name has a capital, so the twin is put straight into the plan.
 #[test]
 fn two_outputs_that_differ_only_by_case_are_an_error() {

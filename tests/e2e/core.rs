@@ -141,7 +141,20 @@ fn quantities_and_schedules_are_judged_as_the_api_server_judges_them() {
 #[test]
 #[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
 fn a_set_delivers_each_pools_own_application_and_an_unfinished_tree_prunes_nothing() {
-    const NOTE: &str = "{{ .name }} \"yes\"\n<b> é";
+    let noted = |notes: Vec<(String, String)>| {
+        runner_pool!(name = "noted", app_annotations = notes, ..standard())
+    };
+    let numbered = awkward_strings(60).into_iter().zip(0..);
+    let notes: Vec<_> = numbered
+        .map(|(text, index)| (format!("note-{index}"), text))
+        .filter(|note| {
+            fleet![noted(vec![note.clone()])]
+                .check()
+                .findings
+                .is_empty()
+        })
+        .collect();
+    assert!(notes.len() > 100);
     let tree = |with_manual: bool| {
         fleet![
             cluster!(argocd = argocd!(self_managed = false), ..ci()),
@@ -152,11 +165,7 @@ fn a_set_delivers_each_pools_own_application_and_an_unfinished_tree_prunes_nothi
                 sync = sync!(automated = false),
                 ..standard()
             ),
-            runner_pool!(
-                name = "noted",
-                app_annotations = [("note", NOTE)],
-                ..standard()
-            ),
+            noted(notes.clone()),
         ]
         .clean()
     };
@@ -174,10 +183,10 @@ fn a_set_delivers_each_pools_own_application_and_an_unfinished_tree_prunes_nothi
             serde_json::to_value(&checked.application(name)["spec"]).unwrap()
         );
     }
-    assert_eq!(
-        lab.wait_synced("noted")["metadata"]["annotations"]["note"],
-        NOTE
-    );
+    let live = lab.wait_synced("noted");
+    for (key, text) in &notes {
+        assert_eq!(live["metadata"]["annotations"][key], *text);
+    }
 
     let root = lab.wait_until("Application", "argocd/bootstrap", |root| {
         root["status"]["operationState"]["phase"] == "Succeeded"

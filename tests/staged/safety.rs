@@ -232,6 +232,25 @@ fn neither_a_name_nor_a_header_reaches_outside() {
 }
 
 #[test]
+fn the_build_reads_no_huge_file_and_no_device() {
+    let workspace = Workspace::new("huge_file");
+    let script = workspace.path("config/health/build_cache.lua");
+    let file = fs::File::create(&script).unwrap();
+    file.set_len(argosmith_yaml::MAX_BYTES as u64 + 1).unwrap();
+    workspace
+        .run(&["generate"])
+        .exits(1)
+        .says("build_cache.lua: it is larger than the limit of 64 MiB");
+    fs::remove_file(&script).unwrap();
+    symlink("/dev/zero", &script).unwrap();
+    workspace
+        .module("touched", "")
+        .run(&["generate"])
+        .exits(1)
+        .says("build_cache.lua: it is not a file");
+}
+
+#[test]
 fn a_closed_pipe_prints_no_backtrace() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
