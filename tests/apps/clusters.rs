@@ -201,7 +201,7 @@ fn faults_of_a_cluster() {
     );
     let exec =
         |args: &[&str]| cluster!(auth = exec_auth!(command = "login", args = args), ..edge());
-    assert!(!only(exec(&["--client-secret=hunter2"]), "cluster-credential").contains("hunter2"));
+    assert!(!only(exec(&["--client-secret=hunter2"]), "exec-auth-credential").contains("hunter2"));
     only(exec(&["--role", "CHANGEME"]), "cluster-placeholder");
     fleet![exec(&[
         "get-token",

@@ -54,7 +54,7 @@ fn a_misspelt_plugin_and_a_number_are_errors() {
     assert!(
         with(plugin!(name = "tank-v1"))
             .check()
-            .only("undeclared-plugin")
+            .only("unknown-plugin")
             .help
             .contains("tanka")
     );

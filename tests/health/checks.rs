@@ -228,7 +228,7 @@ fn a_kind_has_one_check() {
             shipped = ShippedCheck::Ready
         )
     };
-    fleet![check(), check()].check().only("setting-given-twice");
+    fleet![check(), check()].check().only("duplicate-setting");
     fleet![health_check!(
         lua = "return { status = 'Healthy' }",
         ..check()

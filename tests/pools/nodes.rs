@@ -171,12 +171,12 @@ fn a_claim_needs_a_class_that_can_provide_it() {
         |claim: EphemeralClaim| check(runner_pool!(docker = docker!(storage = claim), ..linux()));
     says(
         with(ephemeral_claim!(size = "1Gi")),
-        "storage-class",
+        "unsuitable-storage-class",
         "no default storage class",
     );
     says(
         with(ephemeral_claim!(size = "1Ti", storage_class = "fast")),
-        "storage-class",
+        "unsuitable-storage-class",
         "at most 100Gi",
     );
     assert!(

@@ -172,12 +172,12 @@ fn a_patch_cannot_break_the_pod() {
     );
     says(
         runner(values!({ "command": null })),
-        "runner-command",
+        "missing-runner-command",
         "no command",
     );
     says(
         values(values!({ "containerMode": { "type": "kubernetes" } })),
-        "container-mode",
+        "container-mode-mismatch",
         "work claim",
     );
     says(
@@ -202,12 +202,12 @@ fn a_patch_cannot_break_the_pod() {
 fn a_patch_cannot_break_the_controller() {
     says(
         controller(values!({ "serviceAccount": { "create": false } })),
-        "controller-account",
+        "controller-account-mismatch",
         "of its own",
     );
     says(
         controller(values!({ "image": { "tag": "0.13.1" } })),
-        "version-skew",
+        "arc-version-skew",
         "delete the scale set",
     );
     assert!(
@@ -234,5 +234,7 @@ fn an_unknown_version_may_have_unknown_keys() {
         patch = patch!(values = values!({ "somethingNew": true })),
         ..linux()
     );
-    fleet![on_arc("0.15.0"), pool].check().only("arc-version");
+    fleet![on_arc("0.15.0"), pool]
+        .check()
+        .only("unknown-arc-version");
 }

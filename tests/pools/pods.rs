@@ -176,7 +176,7 @@ fn a_feature_that_the_version_lacks_names_the_version() {
 fn an_old_or_unknown_version_generates_with_a_warning() {
     for version in ["0.9.3", "0.15.0"] {
         let checked = fleet![on_arc(version), linux()].check();
-        checked.only("arc-version");
+        checked.only("unknown-arc-version");
         assert_eq!(values(&checked)["runnerScaleSetName"], "linux");
     }
     fleet![on_arc("0.14.3"), linux()].clean();
@@ -304,7 +304,7 @@ fn a_wrapper_of_another_version_is_refused_at_its_line() {
     for version in ["0.13.1", "'>=0.14.0'", "'*'"] {
         says(
             wrapped(&format!("version: {version}")),
-            "version-skew",
+            "arc-version-skew",
             "Chart.yaml:3",
         );
     }

@@ -78,12 +78,12 @@ fn credentials_are_a_token_or_a_whole_app() {
             kind = SecretKind::GitHubApp,
             keys = ["github_token"]
         )),
-        "secret-keys",
+        "secret-keys-mismatch",
         "both",
     );
     says(
         with(secret!(keys = ["github_app_id"])),
-        "secret-keys",
+        "secret-keys-mismatch",
         "neither",
     );
     says(
@@ -93,7 +93,7 @@ fn credentials_are_a_token_or_a_whole_app() {
     );
     says(
         using(secret!(provider = external_secret!(store = "vault"))).check(),
-        "secret-keys",
+        "secret-keys-mismatch",
         "no entry",
     );
 }
@@ -111,7 +111,7 @@ fn a_key_that_a_pod_reads_must_exist() {
     );
     says(
         fleet![npm, pool].check(),
-        "secret-keys",
+        "secret-keys-mismatch",
         "did you mean `token`?",
     );
 }

@@ -243,7 +243,12 @@ fn a_patch_alone_can_give_any_set() {
         [("old", "ci", "default")]
     );
     let checked = fleet![set(values!("{{id}}"))].check();
-    assert!(checked.only("invalid-field").help.contains("templatePatch"));
+    assert!(
+        checked
+            .only("invalid-argocd-field")
+            .help
+            .contains("templatePatch")
+    );
 }
 
 #[test]

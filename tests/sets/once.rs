@@ -62,13 +62,13 @@ fn each_fault_is_told_once() {
             fleet![cluster!(arc = unset, ..ci()), linux()],
         ),
         (
-            "incomplete-object",
+            "invalid-manifest",
             fleet![holding(
                 values!({ "kind": "Service", "metadata": { "name": "a" } })
             )],
         ),
         (
-            "incomplete-object",
+            "invalid-manifest",
             fleet![holding(values!({ "apiVersion": "v1", "kind": "Service" }))],
         ),
         (
@@ -138,31 +138,31 @@ fn each_fault_is_told_once() {
             fleet![found()].file("apps/a.yaml", "a: ["),
         ),
         (
-            "invalid-entry",
+            "invalid-discovery-entry",
             fleet![found()].file("apps/a.yaml", "chrat: a"),
         ),
         (
-            "invalid-field",
+            "invalid-argocd-field",
             fleet![patched(values!({ "spec": { "destination": null } }))],
         ),
         (
-            "invalid-field",
+            "invalid-argocd-field",
             fleet![patched(values!({ "spec": { "project": null } }))],
         ),
         (
-            "invalid-field",
+            "invalid-argocd-field",
             fleet![patched(
                 values!({ "spec": { "source": { "repoURL": null } } })
             )],
         ),
         (
-            "invalid-field",
+            "invalid-argocd-field",
             fleet![patched(
                 values!({ "spec": { "source": { "targetRevision": 1 } } })
             )],
         ),
         (
-            "invalid-field",
+            "invalid-argocd-field",
             fleet![patched(
                 values!({ "spec": { "destination": { "server": 1 } } })
             )],

@@ -52,7 +52,7 @@ fn every_pool_renders_as_before_and_faults_are_kept_under_an_allow() {
         let found = lines.any(|it| it.starts_with(&format!("- {place}")) && it.contains(rule));
         assert!(found, "no {rule} at {place} in\n{report}");
     };
-    fault("apps/controller.json:", "controller-client-side-apply");
+    fault("apps/controller.json:", "client-side-apply");
     fault("apps/argocd.yaml:23:", "lua-closed-library");
     assert!(!report.contains("only as it stands"), "{report}");
 

@@ -91,19 +91,19 @@ fn bad_chart_values() {
             patched(values!({"containerMode": {"type": "docker"}})),
         ),
         (
-            "container-mode",
+            "container-mode-mismatch",
             patched(values!({"containerMode": {"type": "kubernetes"}})),
         ),
         (
-            "controller-account",
+            "controller-account-mismatch",
             patched(values!({"controllerServiceAccount": null})),
         ),
         (
-            "controller-account",
+            "controller-account-mismatch",
             controller(values!({"serviceAccount": {"name": "default"}})),
         ),
         (
-            "controller-account",
+            "controller-account-mismatch",
             controller(values!({"serviceAccount": {"name": null, "create": false}})),
         ),
     ]);
@@ -148,7 +148,7 @@ fn bad_secrets_and_identities() {
             with_secret(secret!(namespaces = ["elsewhere"], ..github())),
         ),
         (
-            "secret-keys",
+            "secret-keys-mismatch",
             with_secret(secret!(
                 kind = SecretKind::GitHubApp,
                 keys = ["github_token"],

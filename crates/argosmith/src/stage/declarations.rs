@@ -30,8 +30,8 @@ thread_local! {
     static PANIC: RefCell<String> = RefCell::default();
 }
 
-/// What unwinds when a function is called while it is running: the functions in the circle.
-struct Circle(Vec<&'static Function>);
+/// What unwinds when a function is called while it is running: the functions in the cycle.
+struct Cycle(Vec<&'static Function>);
 
 /// The result of `body`, which runs only the first time.
 pub fn once<T: Clone + 'static>(function: &'static Function, body: fn() -> T) -> T {
@@ -50,15 +50,15 @@ pub fn once<T: Clone + 'static>(function: &'static Function, body: fn() -> T) ->
 }
 
 fn enter(function: &'static Function) {
-    let circle = RUNNING.with_borrow_mut(|running| {
+    let cycle = RUNNING.with_borrow_mut(|running| {
         let start = running
             .iter()
             .position(|earlier| std::ptr::eq(*earlier, function));
         running.push(function);
         start.map(|start| running[start + 1..].to_vec())
     });
-    if let Some(circle) = circle {
-        panic::resume_unwind(Box::new(Circle(circle)));
+    if let Some(cycle) = cycle {
+        panic::resume_unwind(Box::new(Cycle(cycle)));
     }
 }
 
@@ -91,8 +91,8 @@ pub(super) fn fleet() -> Result<Fleet, Vec<Problem>> {
             (function.declare)(&mut fleet, function.origin)
         })) {
             let innermost = RUNNING.take().pop().unwrap_or(function);
-            failures.push(match payload.downcast::<Circle>() {
-                Ok(circle) => circle_problem(circle.0),
+            failures.push(match payload.downcast::<Cycle>() {
+                Ok(cycle) => cycle_problem(cycle.0),
                 Err(_) => problem(
                     "config-panic",
                     innermost,
@@ -113,24 +113,24 @@ pub(super) fn fleet() -> Result<Fleet, Vec<Problem>> {
     }
 }
 
-/// The same circle reads the same from wherever it was entered.
-fn circle_problem(mut circle: Vec<&'static Function>) -> Problem {
-    let first = (0..circle.len())
-        .min_by_key(|index| circle[*index].origin.position())
+/// The same cycle reads the same from wherever it was entered.
+fn cycle_problem(mut cycle: Vec<&'static Function>) -> Problem {
+    let first = (0..cycle.len())
+        .min_by_key(|index| cycle[*index].origin.position())
         .unwrap_or(0);
-    circle.rotate_left(first);
-    let names: Vec<_> = circle
+    cycle.rotate_left(first);
+    let names: Vec<_> = cycle
         .iter()
-        .chain(&circle[..1])
+        .chain(&cycle[..1])
         .map(|function| format!("{}()", function.name))
         .collect();
     let message = format!(
-        "these declarations call each other in a circle, so none can finish: {}",
+        "these declarations call each other in a cycle, so none can finish: {}",
         names.join(" → ")
     );
     problem(
-        "declaration-circle",
-        circle[0],
+        "declaration-cycle",
+        cycle[0],
         message,
         "remove one of these references",
     )

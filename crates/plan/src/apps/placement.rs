@@ -117,7 +117,7 @@ impl Plan {
         if clusters.is_empty() && targets.is_set() && !names_a_cluster {
             let help = "name a cluster, or say `enabled = false` if it is meant to run nowhere";
             self.problem(
-                "no-cluster",
+                "clusters-match-nothing",
                 &declared.owner,
                 targets.origin(),
                 "this matches no cluster, so nothing would be deployed",

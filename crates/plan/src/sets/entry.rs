@@ -50,7 +50,7 @@ pub(super) fn file(plan: &mut Plan, owner: &Owner, path: &str, named_by: Origin)
     let at = file.line(0);
     let faults = faults(&documents, at);
     for (origin, message, help) in &faults {
-        plan.problem("invalid-entry", owner, *origin, message, help);
+        plan.problem("invalid-discovery-entry", owner, *origin, message, help);
     }
     let entry = documents.first().filter(|_| faults.is_empty())?;
     let text = |key: &str| entry[key].as_str();

@@ -177,7 +177,7 @@ fn predict(plan: &mut Plan, set: &Value, instance: &Arc<Instance>, owner: &Owner
             ProblemKind::ShadowedParameter => "shadowed-parameter",
             ProblemKind::NoMatch => "generator-matches-nothing",
             ProblemKind::DeepMatch => "pattern-crosses-folders",
-            ProblemKind::Shape | ProblemKind::Missing => "invalid-field",
+            ProblemKind::Shape | ProblemKind::Missing => "invalid-argocd-field",
         };
         let consequence = match problem.kind {
             ProblemKind::NoMatch => {

@@ -130,7 +130,7 @@ impl<'a> Keys<'a> {
             self.plan.place(first)
         );
         self.plan.problem(
-            "setting-given-twice",
+            "duplicate-setting",
             self.owner,
             second,
             message,

@@ -1,5 +1,5 @@
 rule! {
-    /// Apps come `after` each other in a circle.
+    /// Apps come `after` each other in a cycle.
     ///
     /// No sync wave can put each of them last.
     ///

@@ -29,7 +29,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in plan.arc.pools.iter().filter(|pool| pool.is_patched()) {
-        for helm in super::sources(&plan.applications[pool.application])
+        for helm in argosmith_plan::sets::sources(&plan.applications[pool.application].object)
             .iter()
             .map(|source| &source["helm"])
         {

@@ -2,11 +2,10 @@
 
 mod arc_bug;
 mod arc_too_old;
-mod arc_version;
+mod arc_version_skew;
 mod claims;
-mod container_mode;
-mod controller_account;
-mod controller_client_side_apply;
+mod container_mode_mismatch;
+mod controller_account_mismatch;
 mod docker_image_skew;
 mod duplicate_pool;
 mod empty_pool;
@@ -15,42 +14,38 @@ mod hidden_values;
 mod inline_credentials;
 mod invalid_pod;
 mod label_variable;
-mod listener_metrics;
+mod missing_runner_command;
 mod mistyped_arc_field;
 mod mixed_deletion;
 mod no_runner_for_job;
 mod over_capacity;
 mod pod_security;
-mod pool_order;
+mod pool_before_controller;
 mod pool_without_controller;
 mod release_name_differs;
 mod repository_runner_group;
 mod retained_volumes;
-mod runner_command;
 mod runner_container;
 mod runner_counts;
 mod scale_set_name_differs;
 mod schedule_conflict;
-mod storage_class;
 mod unbounded_pool;
 mod unknown_arc_field;
+mod unknown_arc_version;
 mod unschedulable_pod;
+mod unsuitable_storage_class;
+mod unused_listener_metrics;
 mod unwatched_pool;
-mod version_skew;
 mod wrapper_chart;
-
-use argosmith_model::Value;
-use argosmith_plan::Application;
 
 use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &arc_bug::RULE,
     &arc_too_old::RULE,
-    &arc_version::RULE,
-    &container_mode::RULE,
-    &controller_account::RULE,
-    &controller_client_side_apply::RULE,
+    &arc_version_skew::RULE,
+    &container_mode_mismatch::RULE,
+    &controller_account_mismatch::RULE,
     &docker_image_skew::RULE,
     &duplicate_pool::RULE,
     &empty_pool::RULE,
@@ -58,37 +53,27 @@ pub(crate) static RULES: &[&Rule] = &[
     &inline_credentials::RULE,
     &invalid_pod::RULE,
     &label_variable::RULE,
-    &listener_metrics::RULE,
+    &missing_runner_command::RULE,
     &mistyped_arc_field::RULE,
     &mixed_deletion::RULE,
     &no_runner_for_job::RULE,
     &over_capacity::RULE,
     &pod_security::RULE,
-    &pool_order::RULE,
+    &pool_before_controller::RULE,
     &pool_without_controller::RULE,
     &release_name_differs::RULE,
     &repository_runner_group::RULE,
     &retained_volumes::RULE,
-    &runner_command::RULE,
     &runner_container::RULE,
     &runner_counts::RULE,
     &scale_set_name_differs::RULE,
     &schedule_conflict::RULE,
-    &storage_class::RULE,
     &unbounded_pool::RULE,
     &unknown_arc_field::RULE,
+    &unknown_arc_version::RULE,
     &unschedulable_pod::RULE,
+    &unsuitable_storage_class::RULE,
+    &unused_listener_metrics::RULE,
     &unwatched_pool::RULE,
-    &version_skew::RULE,
     &wrapper_chart::RULE,
 ];
-
-/// An Application's sources. `sources` overrides `source`.
-fn sources(application: &Application) -> &[Value] {
-    let spec = &application.object["spec"];
-    if spec["sources"].is_list() {
-        spec["sources"].items()
-    } else {
-        std::slice::from_ref(&spec["source"])
-    }
-}

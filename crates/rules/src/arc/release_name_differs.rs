@@ -33,7 +33,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     {
         let (application, name) = (&plan.applications[pool.application], &pool.placed.name);
         // The Application's name is the default release.
-        let sources = super::sources(application);
+        let sources = argosmith_plan::sets::sources(&application.object);
         let named = sources
             .iter()
             .map(|source| &source["helm"]["releaseName"])

@@ -1,7 +1,7 @@
 //! Rules about the config itself, whatever it declares.
 
 mod config_panic;
-mod declaration_circle;
+mod declaration_cycle;
 mod duplicate_declaration;
 mod invalid_allow;
 mod invalid_value;
@@ -22,7 +22,7 @@ use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &config_panic::RULE,
-    &declaration_circle::RULE,
+    &declaration_cycle::RULE,
     &duplicate_declaration::RULE,
     &invalid_allow::RULE,
     &invalid_value::RULE,

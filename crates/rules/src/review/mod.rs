@@ -1,6 +1,5 @@
 //! A team's own rules and levels.
 
-mod argocd_client_side_apply;
 mod catalogue;
 mod invalid_level;
 mod invalid_policy;
@@ -13,7 +12,6 @@ pub(crate) use policies::run_policies;
 use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
-    &argocd_client_side_apply::RULE,
     &invalid_level::RULE,
     &invalid_policy::RULE,
     &terraform_owns_object::RULE,

@@ -27,7 +27,7 @@ rule! {
     /// ```
     name = "invalid-destination",
     level = Error,
-    yields_to = ["invalid-field"],
+    yields_to = ["invalid-argocd-field"],
     check = check,
 }
 

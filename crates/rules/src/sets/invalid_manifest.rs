@@ -1,6 +1,10 @@
+use argosmith_plan::Plan;
+
+use crate::Report;
+
 rule! {
-    /// A file in a folder of plain manifests is not valid YAML, or holds an object without
-    /// `apiVersion`, `kind` or a name.
+    /// An object, in an app's `objects` or its folder of plain manifests, lacks its `apiVersion`,
+    /// `kind` or name, or a file there is not valid YAML.
     ///
     /// Argo CD then syncs nothing from that Application. Allow this rule for a folder that a plugin
     /// discovers by itself.
@@ -37,4 +41,31 @@ rule! {
     name = "invalid-manifest",
     level = Error,
     allowable = true,
+    check = check,
+}
+
+/// Lowering finds the faults of files, as it reads them.
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    for app in &plan.apps.apps {
+        for object in &app.objects {
+            let name = object["metadata"]["name"]
+                .clone()
+                .or(&object["metadata"]["generateName"]);
+            let needed = [
+                ("apiVersion", &object["apiVersion"]),
+                ("kind", &object["kind"]),
+                ("metadata.name", &name),
+            ];
+            if let Some((field, _)) = needed.iter().find(|(_, value)| value.text().is_empty()) {
+                let message =
+                    format!("this object has no `{field}`, so Argo CD would sync none of the app");
+                report.add(
+                    &app.placed.owner,
+                    object.origin,
+                    message,
+                    format!("give it `{field}`, as a string"),
+                );
+            }
+        }
+    }
 }

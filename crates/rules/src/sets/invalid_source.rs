@@ -35,7 +35,7 @@ rule! {
     /// ```
     name = "invalid-source",
     level = Error,
-    yields_to = ["invalid-field"],
+    yields_to = ["invalid-argocd-field"],
     check = check,
 }
 

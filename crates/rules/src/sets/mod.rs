@@ -8,9 +8,9 @@ mod deny_pattern_allows_all;
 mod empty_discovery;
 mod floating_revision;
 mod generator_matches_nothing;
+mod invalid_argocd_field;
 mod invalid_destination;
-mod invalid_entry;
-mod invalid_field;
+mod invalid_discovery_entry;
 mod invalid_generator;
 mod invalid_manifest;
 mod invalid_project;
@@ -58,9 +58,9 @@ pub(crate) static RULES: &[&Rule] = &[
     &empty_discovery::RULE,
     &floating_revision::RULE,
     &generator_matches_nothing::RULE,
+    &invalid_argocd_field::RULE,
     &invalid_destination::RULE,
-    &invalid_entry::RULE,
-    &invalid_field::RULE,
+    &invalid_discovery_entry::RULE,
     &invalid_generator::RULE,
     &invalid_manifest::RULE,
     &invalid_project::RULE,

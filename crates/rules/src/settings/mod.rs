@@ -3,6 +3,7 @@
 mod argocd_cm_in_app;
 mod built_in_health_check_replaced;
 mod config_map_too_large;
+mod duplicate_setting;
 mod health_case;
 mod health_check_form;
 mod health_result;
@@ -20,7 +21,6 @@ mod rbac_syntax;
 mod rbac_undefined_role;
 mod removed_setting;
 mod scripts;
-mod setting_given_twice;
 mod sso_secret_in_config;
 mod sso_without_url;
 mod stock_setting_removed;
@@ -33,6 +33,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &argocd_cm_in_app::RULE,
     &built_in_health_check_replaced::RULE,
     &config_map_too_large::RULE,
+    &duplicate_setting::RULE,
     &health_case::RULE,
     &health_check_form::RULE,
     &health_result::RULE,
@@ -48,7 +49,6 @@ pub(crate) static RULES: &[&Rule] = &[
     &rbac_syntax::RULE,
     &rbac_undefined_role::RULE,
     &removed_setting::RULE,
-    &setting_given_twice::RULE,
     &sso_secret_in_config::RULE,
     &sso_without_url::RULE,
     &stock_setting_removed::RULE,

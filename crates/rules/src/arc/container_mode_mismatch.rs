@@ -20,7 +20,7 @@ rule! {
     /// ```rust
     /// runner_pool!(name = "linux", docker = docker!(image = "docker:28-dind"), ..standard())
     /// ```
-    name = "container-mode",
+    name = "container-mode-mismatch",
     level = Error,
     allowable = true,
     check = check,

@@ -12,6 +12,6 @@ rule! {
     /// ```rust
     /// runner_pool!(name = "linux", clusters = [ci()], ..standard())
     /// ```
-    name = "no-cluster",
+    name = "clusters-match-nothing",
     level = Warning,
 }

@@ -20,7 +20,7 @@ rule! {
     /// ```rust
     /// runner_pool!(name = "linux", set = standalone, ..standard())
     /// ```
-    name = "pool-order",
+    name = "pool-before-controller",
     level = Warning,
     check = check,
 }

@@ -27,7 +27,7 @@ rule! {
     /// ),
     /// app!(name = "web", clusters = [ci()], namespace = "web", source = plugin!(name = "tanka", repo = "https://github.com/acme/web", revision = "v1.4.0", path = "deploy")),
     /// ```
-    name = "undeclared-plugin",
+    name = "unknown-plugin",
     level = Error,
     allowable = true,
     check = check,

@@ -26,6 +26,6 @@ rule! {
     /// version: 1.2.3
     /// namespace: shop
     /// ```
-    name = "invalid-entry",
+    name = "invalid-discovery-entry",
     level = Error,
 }

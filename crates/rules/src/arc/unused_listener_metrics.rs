@@ -17,7 +17,7 @@ rule! {
     /// cluster!(name = "ci", arc = arc!(version = "0.14.2", metrics = true), ..ci()),
     /// runner_pool!(name = "linux", patch = patch!(values = values!({ "listenerMetrics": { "gauges": { "gha_idle_runners": { "labels": ["name"] } } } })), ..standard()),
     /// ```
-    name = "listener-metrics",
+    name = "unused-listener-metrics",
     level = Warning,
     check = check,
 }

@@ -22,7 +22,7 @@ rule! {
     /// ```rust
     /// cluster!(name = "edge", managed_by = ci(), server = "https://edge.acme.dev", auth = Auth::Azure)
     /// ```
-    name = "cluster-credential",
+    name = "exec-auth-credential",
     level = Error,
     allowable = true,
     check = check,

@@ -23,7 +23,7 @@ rule! {
     /// secret!(name = "github", provider = Provider::Person, kind = SecretKind::GitHubToken),
     /// runner_pool!(name = "linux", credentials = secret!(name = "github"), ..standard()),
     /// ```
-    name = "secret-keys",
+    name = "secret-keys-mismatch",
     level = Error,
     allowable = true,
     check = check,

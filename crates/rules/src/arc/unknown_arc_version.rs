@@ -20,7 +20,7 @@ rule! {
     /// cluster!(name = "ci", arc = arc!(version = "0.14.2"), ..ci()),
     /// runner_pool!(name = "linux", ..standard()),
     /// ```
-    name = "arc-version",
+    name = "unknown-arc-version",
     level = Warning,
     check = check,
 }

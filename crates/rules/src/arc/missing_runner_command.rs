@@ -17,7 +17,7 @@ rule! {
     /// ```rust
     /// runner_pool!(name = "linux", command = ["/home/runner/run.sh"], ..standard())
     /// ```
-    name = "runner-command",
+    name = "missing-runner-command",
     level = Warning,
     check = check,
 }

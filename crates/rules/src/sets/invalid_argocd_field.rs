@@ -32,7 +32,7 @@ rule! {
     ///     ..standard()
     /// )
     /// ```
-    name = "invalid-field",
+    name = "invalid-argocd-field",
     level = Error,
     allowable = true,
     check = check,

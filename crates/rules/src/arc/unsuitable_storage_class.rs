@@ -23,7 +23,7 @@ rule! {
     /// cluster!(name = "ci", storage_classes = [storage_class!(name = "fast")], ..ci()),
     /// runner_pool!(name = "linux", kubernetes = kubernetes!(require_job_container = true, work = ephemeral_claim!(size = "10Gi", storage_class = "fast")), ..standard()),
     /// ```
-    name = "storage-class",
+    name = "unsuitable-storage-class",
     level = Error,
     allowable = true,
     check = check,

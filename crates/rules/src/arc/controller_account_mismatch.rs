@@ -17,7 +17,7 @@ rule! {
     /// ```rust
     /// runner_pool!(name = "linux", ..standard())
     /// ```
-    name = "controller-account",
+    name = "controller-account-mismatch",
     level = Error,
     allowable = true,
     check = check,

@@ -37,7 +37,7 @@ rule! {
     ///     version: 0.14.2
     ///     repository: oci://ghcr.io/actions/actions-runner-controller-charts
     /// ```
-    name = "version-skew",
+    name = "arc-version-skew",
     level = Error,
     allowable = true,
     check = check,
@@ -45,7 +45,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let chart_versions = |application: usize| {
-        let sources = super::sources(&plan.applications[application]).iter();
+        let sources = argosmith_plan::sets::sources(&plan.applications[application].object).iter();
         sources
             .filter(|source| source["chart"].text().starts_with("gha-runner-scale-set"))
             .map(|source| &source["targetRevision"])

@@ -26,6 +26,6 @@ rule! {
     ///     ),
     /// )
     /// ```
-    name = "setting-given-twice",
+    name = "duplicate-setting",
     level = Error,
 }

@@ -1,7 +1,7 @@
 rule! {
-    /// `#[declare]` functions call each other in a circle.
+    /// `#[declare]` functions call each other in a cycle.
     ///
-    /// None of them can finish, so there is no fleet to check. The message names the circle.
+    /// None of them can finish, so there is no fleet to check. The message names the cycle.
     ///
     /// # Example
     /// ```rust,staged
@@ -18,6 +18,6 @@ rule! {
     /// #[declare]
     /// fn europe() -> Environment { environment!(name = "europe", parent = production()) }
     /// ```
-    name = "declaration-circle",
+    name = "declaration-cycle",
     level = Error,
 }
