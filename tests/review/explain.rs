@@ -203,3 +203,51 @@ fn an_apps_values_are_traced_into_their_files() {
             .ends_with("file, chart or patch config/web.yaml:2 8080\n")
     );
 }
+
+#[test]
+fn a_layer_is_merged_only_if_some_of_it_is_left() {
+    let larger = runner_pool!(runners = 1..=20, ..pool("linux"));
+    let text = explain(fleet![larger], &["linux.runners"]).unwrap();
+    assert!(
+        text.contains(r#"prototype @ {"min":0,"max":10} replaced"#),
+        "{text}"
+    );
+    let text = explain(layered(), &["linux.env", "edge"]).unwrap();
+    assert!(
+        text.contains(r#"environment all @ {"B":"2"} merged"#),
+        "{text}"
+    );
+}
+
+#[test]
+fn declarations_that_share_a_name_say_what_they_are() {
+    let text = explain(fleet![environment!(name = "edge"), edge("edge")], &["edge"]).unwrap();
+    assert!(
+        text.contains("edge (cluster)\n") && text.contains("edge (environment)\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_parameter_reads_as_it_does_in_the_manifest() {
+    let set = application_set!(
+        name = "teams",
+        managed_by = ci(),
+        generators = [list_generator!(elements = [values!({ "team": "a" })])],
+        template = app!(name = param("team"), clusters = unset, ..chart("web")),
+    );
+    let text = explain(fleet![set], &["teams.template.name"]).unwrap();
+    assert!(
+        text.starts_with(r#"teams.template.name is "{{ .team }}""#),
+        "{text}"
+    );
+}
+
+#[test]
+fn an_apps_fields_show_the_values_of_its_files_too() {
+    let prototype = app!(values = "web.yaml", ..chart("web"));
+    let case =
+        fleet![app!(values = values!({ "b": 2 }), ..prototype)].file("config/web.yaml", "a: 1");
+    let text = explain(case, &["web"]).unwrap();
+    assert!(text.contains(r#"values {"a":1,"b":2} @"#), "{text}");
+}

@@ -30,7 +30,7 @@ fn the_manual_shows_a_real_plan() {
 fn json_has_each_change_with_its_fields() {
     let plan: serde_json::Value =
         serde_json::from_str(&json(&example(), "main", Some("abc"))).unwrap();
-    assert_eq!(plan["version"], 1);
+    assert_eq!(plan["format"], 1);
     assert_eq!(
         plan["totals"],
         serde_json::json!({"additions": 0, "updates": 1, "disruptions": 1, "destructions": 1, "unacknowledged": 1})

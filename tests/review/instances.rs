@@ -10,7 +10,7 @@ use crate::support::*;
 #[test]
 fn a_first_commit_only_adds() {
     let plan = plan_trees(Tree::new(), tree(fleet![pool("linux")]));
-    change(&plan, "instance-added");
+    change(&plan, "argocd-added");
     assert!(lines(&plan).contains(&"added: linux on ci: added, with 0 to 10 runners".into()));
     assert_eq!(plan.count(Impact::Addition), plan.changes.len());
 }
@@ -44,7 +44,7 @@ fn removing_an_instance_abandons_what_it_runs() {
         fleet![lab(), runner_pool!(clusters = [lab()], ..pool("linux"))],
         fleet![],
     );
-    assert_eq!(lines(&plan), ["instance-removed: Argo CD on lab: removed"]);
+    assert_eq!(lines(&plan), ["argocd-removed: Argo CD on lab: removed"]);
     assert!(plan.changes[0].details[0].starts_with("leaves 1 pool and"));
 }
 
@@ -252,4 +252,42 @@ fn a_project_that_nothing_uses_can_go() {
         lines(&plan(fleet![project], fleet![])),
         ["unused-removed: project shop on ci: removed"]
     );
+}
+
+#[test]
+fn a_cluster_that_the_repository_stops_registering_is_a_disruption() {
+    let with = |auth: Auth| {
+        fleet![cluster!(
+            server = "https://edge.example.com",
+            auth = auth,
+            ..edge("edge")
+        )]
+    };
+    assert_eq!(
+        change(
+            &plan(with(Auth::Gcp), with(Auth::External)),
+            "cluster-unregistered"
+        )
+        .line(),
+        "cluster edge on ci: is left to another tool to register"
+    );
+    assert_eq!(
+        plan(with(Auth::External), with(Auth::Gcp)).count(Impact::Disruption),
+        0
+    );
+}
+
+#[test]
+fn an_argo_cd_on_kustomize_needs_server_side_apply_too() {
+    let off = values!({ "spec": { "syncPolicy": { "syncOptions": [] } } });
+    let installed = |install| {
+        fleet![cluster!(
+            argocd = argocd!(install = install, app_patch = off.clone()),
+            ..ci()
+        )]
+    };
+    installed(Install::Kustomize)
+        .check()
+        .only("client-side-apply");
+    installed(Install::Helm).clean();
 }

@@ -220,3 +220,17 @@ fn a_project_can_go_as_its_apps_move_only_if_it_is_pruned_last() {
         ["web leaves it only in a later wave"]
     );
 }
+
+#[test]
+fn a_destination_is_told_by_what_it_permits() {
+    let allowing = |namespaces: Vec<&str>| fleet![project!(namespaces = namespaces, ..shop())];
+    assert_eq!(
+        lines(&plan(
+            allowing(vec!["a", "b", "c"]),
+            allowing(vec!["b", "c"])
+        )),
+        [
+            "updated: project shop on ci: destination https://kubernetes.default.svc (namespace a) is removed"
+        ]
+    );
+}

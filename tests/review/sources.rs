@@ -393,3 +393,64 @@ fn a_path_that_leaves_the_repository_reads_nothing_in_it() {
     };
     assert_eq!(lines(&compare(&with("a"), &with("b"))), [""; 0]);
 }
+
+#[test]
+fn an_applications_own_settings_are_told_as_the_config_has_them() {
+    let careful = app!(
+        deletion = Deletion::Keep,
+        sync = sync!(prune_last = true),
+        ..chart("web")
+    );
+    assert_eq!(
+        change(&plan(fleet![chart("web")], fleet![careful]), "updated").summary,
+        "deletion cascade → keep, sync option PruneLast none → true"
+    );
+}
+
+#[test]
+fn an_app_that_holds_the_same_objects_under_a_new_name_is_renamed() {
+    let role = manifest("rbac.authorization.k8s.io/v1", "ClusterRole");
+    let named = |name| {
+        fleet![app!(
+            name = name,
+            source = unset,
+            objects = [role.clone()],
+            ..chart("web")
+        )]
+    };
+    let plan = plan(named("main"), named("viewers"));
+    assert_eq!(lines(&plan), ["renamed: main on ci: renamed to viewers"]);
+    assert_eq!(
+        plan.changes[0].details,
+        ["deletes ClusterRole main, unless viewers takes it over first"]
+    );
+}
+
+#[test]
+fn a_removed_app_names_the_source_that_only_a_tool_can_read() {
+    let elsewhere = directory!(
+        repo = "https://github.com/acme/web",
+        revision = "v1",
+        path = "k8s"
+    );
+    let plan = plan(fleet![app!(source = elsewhere, ..chart("web"))], fleet![]);
+    assert_eq!(
+        change(&plan, "app-removed").details,
+        ["deletes the objects of source k8s"]
+    );
+}
+
+#[test]
+fn dropping_a_wrapper_chart_drops_its_templates() {
+    let chart = "name: runners\ndependencies:\n- {name: gha-runner-scale-set, version: 0.14.2}";
+    let files = [
+        ("wrapper/Chart.yaml", chart),
+        ("wrapper/templates/account.yaml", ""),
+    ];
+    let wrapped = runner_pool!(
+        wrapper_chart = wrapper_chart!(path = "wrapper"),
+        ..pool("linux")
+    );
+    let [before, after] = [wrapped, pool("linux")].map(|pool| with_files(fleet![pool], &files));
+    change(&compare(&before, &after), "source-replaced");
+}

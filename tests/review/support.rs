@@ -61,6 +61,16 @@ pub fn manifest(api_version: &str, kind: &str) -> Values {
     values!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "main" } })
 }
 
+/// A fleet in a repository that also holds `files`.
+pub fn with_files(mut case: Case, files: &[(&str, &str)]) -> Snapshot {
+    let mut others = Tree::new();
+    for (path, text) in files {
+        case = case.file(path, text);
+        others.insert(path.to_string(), text.to_string());
+    }
+    Snapshot::new(tree(case), others)
+}
+
 pub fn snapshot(tree: Tree) -> Snapshot {
     Snapshot::new(tree, Tree::new())
 }

@@ -1,11 +1,9 @@
 //! Sets whose Applications only Argo CD can work out.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::Snapshot;
 use argosmith_cli::review::graph::{Format, Options, draw};
 use argosmith_cli::review::plan::{Comparison, compare, human, json, markdown};
-use argosmith_cli::tree::Tree;
-use argosmith_tests::{Case, ci, fleet};
+use argosmith_tests::{ci, fleet};
 
 use crate::support::*;
 
@@ -52,15 +50,6 @@ fn teams(hashed: bool) -> ApplicationSet {
         );
     }
     set
-}
-
-fn with_files(mut case: Case, files: &[(&str, &str)]) -> Snapshot {
-    let mut others = Tree::new();
-    for (path, text) in files {
-        case = case.file(path, text);
-        others.insert(path.to_string(), text.to_string());
-    }
-    Snapshot::new(tree(case), others)
 }
 
 #[test]

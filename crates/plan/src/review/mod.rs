@@ -29,7 +29,7 @@ pub(crate) fn lower(plan: &mut Plan) {
     let entries = entries
         .into_iter()
         .map(|(change, reason)| object! { "change": change, "reason": reason });
-    let file = object! { "version": 1, "acknowledged": Value::list(entries) };
+    let file = object! { "format": 1, "acknowledged": Value::list(entries) };
     plan.emit(ACKNOWLEDGED.into(), &first.owner, Content::Yaml(vec![file]));
 }
 

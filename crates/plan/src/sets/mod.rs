@@ -26,6 +26,7 @@ pub use scope::{group, is_cluster_scoped};
 pub(crate) use set::lower;
 pub use sources::{is_own_repo, sources};
 pub use text::map_text;
+pub(crate) use text::with_actions;
 
 use crate::{Application, Plan};
 

@@ -10,7 +10,7 @@ pub(super) fn templated(value: &Value) -> Value {
 }
 
 /// For text that is already a template: only its parameters are written out.
-pub(super) fn with_actions(value: &Value) -> Value {
+pub(crate) fn with_actions(value: &Value) -> Value {
     map_text(value, &|text| Some(written(text, str::to_owned)))
 }
 

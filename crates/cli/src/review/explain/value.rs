@@ -19,19 +19,25 @@ pub(super) fn traces(traces: &[Value]) -> String {
             None => groups.push((trace, cluster.into_iter().collect())),
         }
     }
+    let kinds_differ = traces
+        .iter()
+        .any(|trace| trace["kind"] != traces[0]["kind"]);
     let texts: Vec<String> = groups
         .iter()
-        .map(|(trace, clusters)| one(trace, clusters))
+        .map(|(trace, clusters)| one(trace, clusters, kinds_differ))
         .collect();
     texts.join("\n")
 }
 
-fn one(trace: &Value, clusters: &[String]) -> String {
-    let place = match clusters.len() {
+fn one(trace: &Value, clusters: &[String], with_kind: bool) -> String {
+    let mut place = match clusters.len() {
         0 => String::new(),
         1..=6 => format!(" on {}", clusters.join(", ")),
         many => format!(" on {}", count(many, "cluster")),
     };
+    if with_kind {
+        place.insert_str(0, &format!(" ({})", trace["kind"].text()));
+    }
     let (name, path) = (trace["name"].text(), printable(trace["path"].text()));
     if path.is_empty() {
         let row = |field: &Value| {
@@ -64,7 +70,10 @@ fn one(trace: &Value, clusters: &[String]) -> String {
     };
     let row = |(index, layer): (usize, &Value)| {
         let later = &layers[index + 1..];
-        let merges = layer["value"].is_map() && later.iter().all(|upper| upper["value"].is_map());
+        let merges = shows_through(
+            &layer["value"],
+            later.iter().map(|upper| &upper["value"]).collect(),
+        );
         let fate = match later.is_empty() {
             true => "",
             false if merges => "merged",
@@ -93,6 +102,17 @@ fn one(trace: &Value, clusters: &[String]) -> String {
         text += &wrapped("  note: ", &note);
     }
     text
+}
+
+/// Whether any of `value` is left once the values `above` are laid over it.
+fn shows_through(value: &Value, above: Vec<&Value>) -> bool {
+    let below = |key: &str| above.iter().filter_map(|upper| upper.get(key)).collect();
+    above.is_empty()
+        || above.iter().all(|upper| upper.is_map())
+            && value
+                .entries()
+                .iter()
+                .any(|(key, inner)| shows_through(inner, below(key)))
 }
 
 fn brief(value: &Value) -> String {

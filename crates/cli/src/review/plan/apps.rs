@@ -1,5 +1,6 @@
 //! Changes to an Application that both versions have.
 
+use argosmith_argocd::RESOURCES_FINALIZER;
 use argosmith_model::{Value, object};
 
 use super::change::{Change, Subject};
@@ -52,8 +53,16 @@ impl<'a> Comparer<'a> {
             fields.extend(self.objects(placed, new, &subject));
         }
         let chart = |app: &App| app.chart().map(|(name, _)| name);
-        let is_replaced = chart(old) != chart(new) && !explained.contains(&"other sources");
-        if is_replaced && new.prunes(&Value::NULL) {
+        // A wrapper chart's own templates go with it.
+        let has_templates = old
+            .inputs
+            .opaque
+            .iter()
+            .any(|file| file.path.contains("/templates/"));
+        let is_unwrapped = has_templates && new.source()["chart"] != old.source()["chart"];
+        let is_replaced =
+            (chart(old) != chart(new) || is_unwrapped) && !explained.contains(&"other sources");
+        if is_replaced && new.pool().is_none() && new.prunes(&Value::NULL) {
             self.leaving.push(placed);
         }
         let verdict = match new.is_automated() {
@@ -255,7 +264,33 @@ pub(super) fn outline(app: &App) -> Value {
             .entries()
             .iter()
             .filter(|(key, _)| !identity.contains(&&**key));
-        outline.set(part, Value::map(rest.cloned()).non_empty());
+        outline.set(part, Value::map(rest.cloned()));
     }
+    in_config_terms(&mut outline);
     outline
+}
+
+/// Turns the resources finalizer into `deletion`, and each sync option into a setting of its own.
+fn in_config_terms(outline: &mut Value) {
+    let mut deletion = "keep";
+    let metadata = outline.entry("metadata");
+    let mut finalizers = metadata.remove("finalizers").unwrap_or_default();
+    finalizers.items_mut().retain(|name| {
+        deletion = match name.text().strip_prefix(RESOURCES_FINALIZER) {
+            Some("/background") => "cascade-in-background",
+            Some(_) => "cascade",
+            None => return true,
+        };
+        false
+    });
+    metadata.set("finalizers", finalizers.non_empty());
+    outline.set("deletion", deletion);
+    let options = outline
+        .entry("spec")
+        .entry("syncPolicy")
+        .remove("syncOptions");
+    for option in options.unwrap_or_default().items() {
+        let (name, value) = option.text().split_once('=').unwrap_or((option.text(), ""));
+        outline.set(&format!("sync option {name}"), value);
+    }
 }

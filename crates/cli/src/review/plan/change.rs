@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::diff::Difference;
-use super::verdict::Verdict;
+use super::verdict::{INSTALL_CHANGED, Verdict};
 use crate::review::state::App;
 
 /// How much a change can hurt, least first.
@@ -129,7 +129,14 @@ impl Change {
         let mut change = match lines.len() {
             0 => return None,
             1..=IN_SUMMARY => Change::new(verdict, subject, lines.join(", ")),
-            count => Change::new(verdict, subject, format!("{count} settings change")).with(lines),
+            count => {
+                let what = if verdict == INSTALL_CHANGED {
+                    "files"
+                } else {
+                    "settings"
+                };
+                Change::new(verdict, subject, format!("{count} {what} change")).with(lines)
+            }
         };
         change.fields = fields;
         Some(change)

@@ -43,6 +43,7 @@ impl<'a> Comparer<'a> {
             &same_place as &dyn Fn(&App) -> String,
             &same_name,
             &fingerprint,
+            &same_objects,
         ] {
             for (old, new) in pair(&mut deleted, &mut self.fresh, likeness) {
                 self.replacement(old, new);
@@ -111,6 +112,9 @@ impl<'a> Comparer<'a> {
             lines.push(format!(
                 "deletes the objects of release {release} in namespace {namespace}"
             ));
+        } else {
+            let line = |source| format!("deletes the objects of source {source}");
+            lines.extend(app.inputs.unseen.iter().map(line));
         }
         if app.controller_version().is_some() && !self.remains.has_controller(&app.cluster) {
             lines.push(format!(
@@ -119,12 +123,24 @@ impl<'a> Comparer<'a> {
             ));
         }
         for (key, object) in app.objects() {
-            if app.cascades_to(object)
-                && (key.namespace == namespace || self.remains.owner(&app.cluster, key).is_none())
-            {
-                lines.push(format!("deletes {key}"));
-                lines.extend(self.evicted(app, key));
+            if !app.cascades_to(object) {
+                continue;
             }
+            lines.push(match self.remains.owner(&app.cluster, key) {
+                // An Application that moves keeps what is outside its namespace.
+                Some(heir)
+                    if heir.name == app.name
+                        && heir.owner == app.owner
+                        && key.namespace != namespace =>
+                {
+                    continue;
+                }
+                Some(heir) if heir.name != app.name => {
+                    format!("deletes {key}, unless {} takes it over first", heir.name)
+                }
+                _ => format!("deletes {key}"),
+            });
+            lines.extend(self.evicted(app, key));
         }
         lines
     }
@@ -184,6 +200,14 @@ fn pair<'a>(
     let mut keys = new_keys.iter();
     new.retain(|_| twin(keys.next()).is_none());
     pairs
+}
+
+/// Which objects an app holds. One with none in sight is like no other.
+fn same_objects(app: &App) -> String {
+    match app.objects() {
+        none if none.is_empty() => format!("{} {}", app.cluster, app.name),
+        objects => format!("{} {:?}", app.cluster, objects.keys()),
+    }
 }
 
 /// What an app deploys, with its name taken out.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use argosmith_argocd::IN_CLUSTER_SERVER;
 use argosmith_model::object;
 
 use super::apps::outline;
@@ -34,14 +35,14 @@ impl<'a> Comparer<'a> {
             }
             (None, Some(new)) => {
                 self.changes
-                    .push(Change::new(INSTANCE_ADDED, argo_cd(new), "added"));
+                    .push(Change::new(ARGOCD_ADDED, argo_cd(new), "added"));
                 self.fresh.extend(below_root(new));
             }
             (Some(old), None) => {
                 let left: Vec<&App> = below_root(old).collect();
                 let pools = left.iter().filter(|app| app.pool().is_some()).count();
                 let (pools, apps) = (count(pools, "pool"), count(left.len() - pools, "app"));
-                let change = Change::new(INSTANCE_REMOVED, argo_cd(old), "removed");
+                let change = Change::new(ARGOCD_REMOVED, argo_cd(old), "removed");
                 self.changes
                     .push(change.with([format!("leaves {pools} and {apps} running")]));
             }
@@ -96,12 +97,18 @@ impl<'a> Comparer<'a> {
 
     fn servers(&mut self, Versions { old, new }: Versions<'a>) {
         for cluster in &old.clusters.all {
-            let (from, to) = (
-                &cluster.server,
-                new.clusters
-                    .resolve(&object! { "name": &cluster.name })
-                    .server,
-            );
+            let named = object! { "name": &cluster.name };
+            if old.clusters.registers(&named)
+                && new.clusters.knows(&named)
+                && !new.clusters.registers(&named)
+                && cluster.server != IN_CLUSTER_SERVER
+            {
+                let subject = Subject::new("cluster", &cluster.name, &new.name);
+                let summary = "is left to another tool to register";
+                self.changes
+                    .push(Change::new(CLUSTER_UNREGISTERED, subject, summary));
+            }
+            let (from, to) = (&cluster.server, new.clusters.resolve(&named).server);
             if !from.is_empty() && !to.is_empty() && *from != to {
                 let subject = Subject::new("cluster", &cluster.name, &new.name);
                 self.changes.push(Change::new(

@@ -1,11 +1,13 @@
 //! Changes to AppProjects.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+
+use argosmith_model::Value;
 
 use super::change::{Change, Subject};
 use super::compare::{Comparer, Placed, aligned};
-use super::diff::differences;
+use super::diff::{Difference, differences};
 use super::fate::Versions;
 use super::verdict::*;
 use crate::review::state::{App, has_finalizer};
@@ -31,9 +33,11 @@ impl<'a> Comparer<'a> {
         for (name, old, new) in aligned(&before.projects, &after.projects) {
             let subject = Subject::new("project", name, &after.name);
             self.changes.extend(match (old, new) {
-                (Some(old), Some(new)) => {
-                    Change::of_fields(UPDATED, subject, differences(&old.object, &new.object))
-                }
+                (Some(old), Some(new)) => Change::of_fields(
+                    UPDATED,
+                    subject,
+                    project_differences(&old.object, &new.object),
+                ),
                 (Some(old), None) if after.may_hide(before, &old.owner) => None,
                 (Some(old), None) if !versions.deletes(&old.owner, &old.object) => {
                     Some(Change::new(LEFT_RUNNING, subject, "removed from Git"))
@@ -64,6 +68,35 @@ impl<'a> Comparer<'a> {
             });
         }
     }
+}
+
+/// Destinations are told by what they permit, since their places in the list mean nothing.
+fn project_differences(old: &Value, new: &Value) -> Vec<Difference> {
+    let [(old, before), (new, after)] = [old, new].map(|project| {
+        let mut project = project.clone();
+        let list = project
+            .entry("spec")
+            .remove("destinations")
+            .unwrap_or_default();
+        let named = |item: &Value| {
+            let cluster = Value::list([&item["name"], &item["server"]]);
+            let cluster = Vec::from_iter(cluster.items().iter().map(Value::text)).join(" at ");
+            (
+                format!(
+                    "destination {cluster} (namespace {})",
+                    item["namespace"].text()
+                ),
+                (),
+            )
+        };
+        (project, BTreeMap::from_iter(list.items().iter().map(named)))
+    });
+    let destinations = aligned(&before, &after)
+        .filter(|(_, before, after)| before != after)
+        .map(|(name, before, after)| {
+            Difference::opaque(name.clone(), before.is_some(), after.is_some())
+        });
+    destinations.chain(differences(&old, &new)).collect()
 }
 
 fn by_project<'a>(apps: impl Iterator<Item = &'a App>) -> HashMap<&'a str, Vec<&'a App>> {

@@ -33,7 +33,7 @@ verdicts! {
     ADDED = Addition "added",
         "Argo CD creates it.",
         "";
-    INSTANCE_ADDED = Addition "instance-added",
+    ARGOCD_ADDED = Addition "argocd-added",
         "Nothing syncs a new folder of manifests until its root Application is applied.",
         "After the merge, apply its Terraform module or run `cargo xtask bootstrap`.";
 
@@ -83,6 +83,9 @@ verdicts! {
     SERVER_CHANGED = Disruption "server-changed",
         "Argo CD deploys all of the cluster's apps to the new address. If that is another cluster, the old one runs on unmanaged, and its pools contend with the new ones.",
         "For another cluster, declare it under a new name and move the apps. For a new address of the same one, merge as it is.";
+    CLUSTER_UNREGISTERED = Disruption "cluster-unregistered",
+        "The repository stops providing the cluster's Secret. Until another tool registers the cluster, Argo CD syncs nothing there, and deletes nothing that is removed.",
+        "Have the other tool ready to register it under the same name and address.";
     SET_UNKNOWN = Disruption "set-unpredictable",
         "Its Applications cannot be worked out from the repository, so the plan cannot say what happens to them.",
         "Preview it against the live instance with `argocd appset generate`.";
@@ -132,7 +135,7 @@ verdicts! {
     ROOT_RENAMED = Destruction "root-renamed",
         "The old root stays on the cluster. Both claim the same children, and neither syncs or prunes reliably.",
         "Keep the old name. Otherwise delete the old root with `argocd app delete --cascade=false`, then apply the new one.";
-    INSTANCE_REMOVED = Destruction "instance-removed",
+    ARGOCD_REMOVED = Destruction "argocd-removed",
         "The live root can no longer read its folder. Argo CD deletes nothing, and everything runs on with no manifest in Git.",
         "Remove its pools and apps first, then its controllers, and the cluster last. To rename a cluster, keep its old name.";
     PROJECT_NARROWED = Destruction "project-narrowed",

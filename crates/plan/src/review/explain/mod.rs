@@ -3,10 +3,11 @@
 mod subject;
 
 use argosmith_model::review::Policy;
-use argosmith_model::{Origin, Value, doc_text, nearest, object};
+use argosmith_model::{Origin, Str, Value, doc_text, nearest, object};
 
 use self::subject::{Subject, names, subjects};
 use crate::Plan;
+use crate::sets::with_actions;
 
 /// `{policy}`, `{values}`, or `{unknown}` with the names that the config does know.
 pub(super) fn answer(plan: &Plan, topic: &str, cluster: Option<&str>) -> Result<Value, String> {
@@ -43,22 +44,32 @@ pub(super) fn answer(plan: &Plan, topic: &str, cluster: Option<&str>) -> Result<
         if let Some(Err(refusal)) = traces.first().filter(|_| traces.iter().all(Result::is_err)) {
             return Err(refusal.clone());
         }
-        return Ok(object! { "values": Value::list(traces.into_iter().flatten()) });
+        let traces = with_actions(&Value::list(traces.into_iter().flatten()));
+        return Ok(object! { "values": traces });
     }
     Ok(object! { "unknown": Value::list(names(plan)) })
 }
 
 fn trace(plan: &Plan, subject: &Subject, path: &str) -> Result<Value, String> {
     let place = |origin: Origin| (!origin.is_none()).then(|| plan.place(origin));
-    let mut answer =
-        object! { "name": &subject.name, "cluster": subject.cluster.as_deref(), "path": path };
+    let mut answer = object! { "name": &subject.name, "kind": subject.kind.name, "cluster": subject.cluster.as_deref(), "path": path };
     let merged = subject
         .layers
         .last()
         .map(|layer| layer.merged.clone())
         .unwrap_or_default();
     if path.is_empty() {
-        let field = |(name, value): &(_, Value)| object! { "name": name, "value": value, "place": place(value.origin) };
+        // An app's values may come from several layers and files, which only the result has all of.
+        let field = |(name, value): &(Str, Value)| {
+            let output = subject
+                .outputs
+                .iter()
+                .find(|(output, _)| name.as_str() == *output);
+            let whole = output
+                .map(|(_, whole)| whole)
+                .filter(|whole| !whole.entries().is_empty());
+            object! { "name": name, "value": whole.unwrap_or(value), "place": place(value.origin) }
+        };
         answer.set("fields", Value::list(merged.entries().iter().map(field)));
         return Ok(answer);
     }

@@ -8,7 +8,7 @@ use crate::review::state::UnseenSet;
 
 #[derive(Serialize)]
 struct Plan<'a> {
-    version: u32,
+    format: u32,
     base: &'a str,
     commit: Option<&'a str>,
     totals: Totals,
@@ -38,7 +38,7 @@ struct Item<'a> {
     summary: &'a str,
     details: &'a [String],
     fields: &'a [Difference],
-    reason: &'a str,
+    why: &'a str,
     safe_way: Option<&'a str>,
     acknowledged: Option<&'a str>,
 }
@@ -46,7 +46,7 @@ struct Item<'a> {
 /// The whole plan, with nothing folded or left out.
 pub fn json(comparison: &Comparison, base: &str, commit: Option<&str>) -> String {
     let plan = Plan {
-        version: 1,
+        format: 1,
         base,
         commit,
         totals: Totals {
@@ -76,7 +76,7 @@ fn item(change: &Change) -> Item<'_> {
         summary: &change.summary,
         details: &change.details,
         fields: &change.fields,
-        reason: verdict.reason,
+        why: verdict.reason,
         safe_way: Some(verdict.safe_way).filter(|text| !text.is_empty()),
         acknowledged: change.acknowledged.as_deref(),
     }
