@@ -14,6 +14,8 @@ use argosmith_plan::apps::{RENDERS_FACT, Render};
 use argosmith_tests::{Case, ci, fleet, standard};
 use argosmith_yaml::MAX_BYTES;
 
+use crate::chart;
+
 const TOO_LARGE: &str = "larger than the limit of 64 MiB";
 
 fn nested(levels: usize) -> String {
@@ -127,11 +129,6 @@ fn web() -> App {
 
 /// A fleet for each kind of YAML file that a config names, with that file's path.
 fn readers_of_yaml() -> Vec<(Case, &'static str)> {
-    let chart = helm!(
-        repo = "oci://ghcr.io/acme/charts",
-        chart = "web",
-        version = "1.4.0"
-    );
     let sealed = secret!(
         name = "github",
         provider = encrypted_file!(path = "sealed.yaml")
@@ -147,7 +144,7 @@ fn readers_of_yaml() -> Vec<(Case, &'static str)> {
     let overlay = || fleet![app!(source = kustomize!(path = "web"), ..web())];
     vec![
         (
-            fleet![app!(source = chart, values = "values.yaml", ..web())],
+            fleet![app!(source = chart(), values = "values.yaml", ..web())],
             "config/values.yaml",
         ),
         (

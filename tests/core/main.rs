@@ -8,3 +8,13 @@ mod paths;
 mod properties;
 mod saved;
 mod schema;
+
+use argosmith::prelude::*;
+
+fn chart() -> HelmSource {
+    helm!(
+        repo = "oci://ghcr.io/acme/charts",
+        chart = "web",
+        version = "1.4.0"
+    )
+}

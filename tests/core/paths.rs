@@ -4,6 +4,8 @@ use argosmith::prelude::*;
 use argosmith_plan::Level;
 use argosmith_tests::{Case, ci, fleet, standard};
 
+use crate::chart;
+
 const NAMES: [&str; 12] = [
     "..",
     ".",
@@ -22,16 +24,11 @@ const NAMES: [&str; 12] = [
 /// One fleet for each field that could become part of a path.
 fn fleets(name: &str) -> Vec<Case> {
     let pool = || runner_pool!(name = "linux", ..standard());
-    let chart = helm!(
-        repo = "oci://ghcr.io/acme/charts",
-        chart = "web",
-        version = "1.4.0"
-    );
     let app = app!(
         name = "web",
         clusters = [ci()],
         namespace = "shop",
-        source = chart,
+        source = chart(),
         values = values!({ "a": 1 })
     );
     let secret = secret!(name = name, provider = Provider::Person);

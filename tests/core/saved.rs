@@ -7,6 +7,8 @@ use argosmith_cli::adopt::Import;
 use argosmith_plan::apps::Lock;
 use argosmith_tests::{Case, ci, fleet, standard};
 
+use crate::chart;
+
 /// `text` as different editors save it.
 fn savings(text: &str) -> [String; 5] {
     [
@@ -37,13 +39,6 @@ fn assert_same(fleet: impl Fn() -> Case, path: &str, text: &str) {
 
 #[test]
 fn the_files_of_a_config() {
-    let chart = || {
-        helm!(
-            repo = "oci://ghcr.io/acme/charts",
-            chart = "web",
-            version = "1.4.0"
-        )
-    };
     assert_same(
         || {
             fleet![app!(
