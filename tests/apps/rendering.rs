@@ -38,9 +38,7 @@ fn a_missing_helm_is_named_and_needed_only_to_render() {
     let folder = tempfile::tempdir().unwrap();
     let context = without_tools(folder.path());
     assert!(render::run(&[], None, &context).unwrap().files.is_empty());
-    let renders: Vec<Render> =
-        serde_json::from_value(rendering(chart()).clean().plan.facts[RENDERS_FACT].clone())
-            .unwrap();
+    let renders: Vec<Render> = rendering(chart()).clean().fact(RENDERS_FACT);
     let error = format!("{:#}", render::run(&renders, None, &context).unwrap_err());
     assert_eq!(
         error,

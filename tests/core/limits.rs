@@ -198,8 +198,7 @@ fn a_rendered_chart_and_the_lock_file_are_held_to_the_limits() {
         "apiVersion: v2\nname: web\nversion: 1.0.0\n",
     )
     .clean();
-    let renders: Vec<Render> =
-        serde_json::from_value(checked.plan.facts[RENDERS_FACT].clone()).unwrap();
+    let renders: Vec<Render> = checked.fact(RENDERS_FACT);
     let refusal = || match render::run(&renders, None, &context) {
         Ok(outcome) => outcome.problems[0].message.clone(),
         Err(error) => format!("{error:#}"),

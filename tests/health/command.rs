@@ -25,7 +25,7 @@ items:
 ";
 
 fn instances(checked: &Checked) -> Vec<InstanceChecks> {
-    serde_json::from_value(checked.plan.facts[HEALTH_FACT].clone()).unwrap()
+    checked.fact(HEALTH_FACT)
 }
 
 #[test]

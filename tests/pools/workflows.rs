@@ -72,7 +72,7 @@ fn job(workflows: Workflows, runs_on: &str) -> Checked {
 fn the_example_passes_and_counts_what_it_cannot_resolve() {
     let checked = example("", "", "");
     assert!(checked.findings.is_empty(), "{}", checked.report());
-    let tally: Tally = serde_json::from_value(checked.plan.facts[FACT].clone()).unwrap();
+    let tally: Tally = checked.fact(FACT);
     assert_eq!((tally.files, tally.checked), (9, 10));
     assert_eq!(tally.unresolved, ["workflows/unresolved.yml:5"]);
 }

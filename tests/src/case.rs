@@ -75,6 +75,11 @@ impl Case {
 }
 
 impl Checked {
+    /// What lowering left for the commands under `name`.
+    pub fn fact<T: serde::de::DeserializeOwned>(&self, name: &str) -> T {
+        serde_json::from_str(self.plan.facts[name].get()).unwrap()
+    }
+
     /// The rule of each finding.
     pub fn rules(&self) -> Vec<&str> {
         self.findings

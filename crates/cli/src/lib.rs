@@ -19,9 +19,9 @@ pub mod render;
 #[doc(hidden)]
 pub mod review;
 mod style;
-#[doc(hidden)]
-pub mod tree;
 
+#[doc(hidden)]
+pub use argosmith_tree as tree;
 pub use commands::main;
 #[doc(hidden)]
 pub use commands::{Cli, Outcome};

@@ -6,6 +6,7 @@ use std::fmt;
 use argosmith_model::{Owner, Value, diagnostic_text};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 /// The result of one build of a config.
 #[derive(Default, Serialize, Deserialize)]
@@ -15,8 +16,8 @@ pub struct Output {
     /// What `generate` writes, unless there is an error. See [`crate::stored`].
     #[serde(skip)]
     pub files: Vec<OutputFile>,
-    /// What commands need to know besides, by name.
-    pub facts: BTreeMap<String, serde_json::Value>,
+    /// What commands need to know besides, by name. Each decodes only its own.
+    pub facts: BTreeMap<String, Box<RawValue>>,
 }
 
 impl Output {
@@ -31,7 +32,7 @@ impl Output {
     pub fn fact<T: DeserializeOwned + Default>(&self, name: &str) -> serde_json::Result<T> {
         self.facts
             .get(name)
-            .map_or_else(|| Ok(T::default()), T::deserialize)
+            .map_or_else(|| Ok(T::default()), |fact| serde_json::from_str(fact.get()))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use argosmith_model::{Fleet, Origin, Owner, RepoPath, Str, Value};
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::apps::PlannedCluster;
 use crate::install::Instance;
@@ -53,7 +54,7 @@ pub struct Plan {
     /// What `generate` writes.
     pub outputs: Vec<OutputFile>,
     /// What commands need to know besides, by name.
-    pub facts: BTreeMap<String, serde_json::Value>,
+    pub facts: BTreeMap<String, Box<RawValue>>,
     /// The faults that lowering ran into.
     pub problems: Vec<Problem>,
     pub(crate) files: Arc<dyn Files>,
@@ -187,7 +188,7 @@ impl Plan {
     /// Leaves plain data for a command, which reads it with [`crate::Output::fact`].
     pub(crate) fn fact(&mut self, name: &str, fact: &impl Serialize) {
         self.facts
-            .insert(name.into(), serde_json::to_value(fact).unwrap_or_default());
+            .insert(name.into(), to_raw_value(fact).unwrap_or_default());
     }
 
     /// The objects of one kind that the roots sync.

@@ -1,7 +1,6 @@
 //! The plan's files as they lie in `OUT_DIR`: one line of JSON each.
 //!
-//! An edit changes few lines of a large fleet, and `generate` decodes only those. The work is here,
-//! and not in the command line, because a fleet's profile optimizes this crate.
+//! An edit changes few lines of a large fleet, and `generate` decodes only those.
 
 use std::hash::{DefaultHasher, Hasher};
 

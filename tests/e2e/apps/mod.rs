@@ -105,8 +105,7 @@ fn context(lab: &Lab, workspace: &Path) -> Context {
 }
 
 fn render(checked: &Checked, context: &Context) -> anyhow::Result<Outcome> {
-    let renders: Vec<Render> =
-        serde_json::from_value(checked.plan.facts[RENDERS_FACT].clone()).unwrap();
+    let renders: Vec<Render> = checked.fact(RENDERS_FACT);
     render::run(&renders, None, context)
 }
 

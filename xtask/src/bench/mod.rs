@@ -15,7 +15,7 @@ use self::measure::Bench;
 use self::workspace::Workspace;
 
 const HELP: &str = "\
-Usage: cargo xtask bench [--optimized] [PART]...
+Usage: cargo xtask bench [PART]...
 
 Parts (default: all, in this order):
   cold    The first `cargo xtask generate` of a new workspace, downloads aside
@@ -23,7 +23,6 @@ Parts (default: all, in this order):
   scale   The same, up to 100,000 pools
   files   `cargo check` after an edit, with 1,000 pools in 1,000 files
 
-The workspace has the profile that `init` writes; --optimized adds bench/profile.toml.
 It needs Linux and micromamba, and works in target/bench.";
 
 const PARTS: [&str; 4] = ["cold", "peers", "scale", "files"];
@@ -37,9 +36,6 @@ pub fn main(arguments: &[String]) -> ExitCode {
 }
 
 fn run(arguments: &[String]) -> Result<()> {
-    let (optimized, arguments): (Vec<_>, Vec<_>) = arguments
-        .iter()
-        .partition(|argument| *argument == "--optimized");
     if arguments
         .iter()
         .any(|argument| !PARTS.contains(&argument.as_str()))
@@ -47,12 +43,12 @@ fn run(arguments: &[String]) -> Result<()> {
         bail!("{HELP}");
     }
     let wanted =
-        |part: &str| arguments.is_empty() || arguments.iter().any(|argument| *argument == part);
+        |part: &str| arguments.is_empty() || arguments.iter().any(|argument| argument == part);
     let root = Path::new(env!("CARGO_MANIFEST_DIR"))
         .parent()
         .context("xtask has no workspace")?;
     let bench = Bench::new(root)?;
-    let workspace = Workspace::new(&bench, !optimized.is_empty(), wanted("cold"))?;
+    let workspace = Workspace::new(&bench, wanted("cold"))?;
     println!("| Fleet | Tool | CPU s | Wall s | Peak MiB |\n|---|---|--:|--:|--:|");
     if wanted("cold") {
         println!(

@@ -71,14 +71,10 @@ pub struct Workspace<'a> {
 
 impl Workspace<'_> {
     /// Unless it must be `fresh`, the last run's workspace serves again, with its builds.
-    pub fn new(bench: &Bench, optimized: bool, fresh: bool) -> Result<Workspace<'_>> {
-        let name = if optimized { "optimized" } else { "plain" };
-        let folder = bench.folder.join(name);
+    pub fn new(bench: &Bench, fresh: bool) -> Result<Workspace<'_>> {
+        let folder = bench.folder.join("fleet");
         if fresh || !folder.exists() {
-            bench.shell(
-                &bench.folder,
-                &format!("rm -rf {name} && git init --quiet {name}"),
-            )?;
+            bench.shell(&bench.folder, "rm -rf fleet && git init --quiet fleet")?;
             let mut init = Command::new(env::current_exe()?);
             init.args([
                 "init",
@@ -88,9 +84,6 @@ impl Workspace<'_> {
             ])
             .arg(&bench.root);
             bench.run(&mut init, &folder)?;
-            if optimized {
-                bench.shell(&folder, "cat ../../../bench/profile.toml >> Cargo.toml")?;
-            }
             bench.shell(&folder, "cargo fetch")?;
         }
         Ok(Workspace { bench, folder })

@@ -6,9 +6,9 @@ use anstream::println;
 use anstyle::Style;
 use similar::TextDiff;
 
-use super::changes::{Change, Changes};
 use crate::Outcome;
 use crate::style::{ADDED, REMOVED, STRONG, count};
+use crate::tree::{Change, Changes};
 
 pub fn report(changes: &Changes) -> Outcome {
     for change in &changes.changed {

@@ -3,32 +3,25 @@
 //! A checksum in each header would do this, but any two pull requests that touch one file would then
 //! conflict on it. So the evidence is a local record of the last run, and Git.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use argosmith_plan::stored::fingerprint;
 
-use super::changes::{Change, Changes};
-use super::record::Record;
 use crate::project::Project;
+use crate::tree::{Change, Changes, Record};
 
 /// Copies each edited file to the cache, and gives a line about each edit and conflict.
 pub fn keep_copies(project: &Project, changes: &Changes, record: &Record) -> Result<Vec<String>> {
     if changes.changed.is_empty() {
         return Ok(Vec::new());
     }
-    let changed: HashSet<_> = changes.changed.iter().map(|change| &change.path).collect();
-    let written: HashMap<_, _> = record
-        .files
-        .iter()
-        .filter(|file| changed.contains(&file.path))
-        .map(|file| (&file.path, file.text))
-        .collect();
+    let written = record.texts();
     let (mut uncommitted, mut notes) = (None, Vec::new());
     for Change { path, old, new } in &changes.changed {
-        let last = written.get(path).copied();
+        let last = written.get(path.as_str()).copied();
         let Some(old) = old.as_ref().filter(|old| last != Some(fingerprint(old))) else {
             continue;
         };

@@ -1,25 +1,20 @@
 //! `generate`: brings `manifests/` in line with the config, or says how it differs.
 
-mod changes;
 mod diff;
 mod edits;
 mod folder;
-mod record;
 mod rendered;
 mod watch;
-mod write;
 
 use std::fs::{self, File};
 
 use anstream::println;
 use anyhow::{Context, Result};
 
-use self::changes::Changes;
-use self::record::Record;
-pub use self::write::{BARRIER, BARRIER_TEXT};
 use crate::project::{Evaluation, Project};
 use crate::style::{self, count};
-use crate::tree::{self, Tree};
+use crate::tree::{self, Changes, Record, Tree};
+pub use crate::tree::{BARRIER, BARRIER_TEXT};
 use crate::{Outcome, review};
 
 /// The flags of `generate`.
@@ -87,14 +82,14 @@ fn update(project: &Project, flags: &Flags) -> Result<Changes> {
     folder::check(&evaluation)?;
     let (rendered, record) = (
         rendered::files(&mut evaluation, flags)?,
-        Record::read(project),
+        Record::read(&project.cache()),
     );
     let changes = Changes::find(&project.manifests(), &evaluation.stored, &rendered, &record)?;
     if !flags.check {
         changes.refuse_foreign()?;
         let edited = edits::keep_copies(project, &changes, &record)?;
-        write::apply(&project.manifests(), &changes)?;
-        Record::write(project, &changes.written)?;
+        tree::apply(&project.manifests(), &changes)?;
+        Record::write(&project.cache(), &changes.written)?;
         edited.iter().for_each(style::warn);
     }
     Ok(changes)

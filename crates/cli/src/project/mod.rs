@@ -8,6 +8,7 @@ use std::{env, fmt};
 
 use anyhow::{Context, Result};
 use argosmith_plan::Output;
+use sha2::{Digest, Sha256};
 
 pub use build::{Build, CompilerMessage};
 
@@ -66,8 +67,8 @@ impl Project {
 
     /// A folder for what may be lost without harm, apart from that of any other fleet.
     pub fn cache(&self) -> PathBuf {
-        let id = crate::tree::digest(self.root.as_os_str().as_encoded_bytes());
-        self.target.join("argosmith").join(&id[..12])
+        let id = Sha256::digest(self.root.as_os_str().as_encoded_bytes());
+        self.target.join("argosmith").join(format!("{id:.12x}"))
     }
 
     /// Builds the config, shows its errors and warnings on stderr, and fails if there is an error.

@@ -3,6 +3,7 @@
 mod from;
 mod patch;
 mod serde;
+mod share;
 
 use std::ops::Index;
 use std::sync::Arc;

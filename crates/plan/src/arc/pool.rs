@@ -83,6 +83,9 @@ pub(super) fn place(plan: &mut Plan) {
             .into();
         let mut pool = build(plan, placed, dependency);
         apply_counts(plan, &mut pool);
+        if let Some(previous) = plan.arc.pools.last() {
+            pool.values.share(&previous.values);
+        }
         patched::pool(plan, &pool);
         references::of_pool(plan, &pool);
         plan.arc.pools.push(pool);
@@ -204,6 +207,9 @@ pub(super) fn lower(plan: &mut Plan) {
             ignored
                 .items_mut()
                 .push(schedule::ignored_differences(workload));
+        }
+        if let Some(previous) = plan.applications.last() {
+            application.object.share(&previous.object);
         }
         pool.application = plan.applications.len();
         plan.applications.push(application);

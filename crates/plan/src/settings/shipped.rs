@@ -1,5 +1,7 @@
 //! The checks that come with Argosmith. Their scripts and cases are in `lua/`.
 
+use std::sync::LazyLock;
+
 use argosmith_model::settings::ShippedCheck;
 use argosmith_model::{Origin, Owner};
 
@@ -18,18 +20,18 @@ macro_rules! shipped {
 
 /// Every root syncs Applications in waves, which wait only if Applications have a check.
 pub(super) fn by_default(has_arc: bool) -> impl Iterator<Item = Check> {
-    let arc = |kind| Selector::new("actions.github.com", kind);
-    let arc_checks = has_arc.then(|| {
+    static ARC: LazyLock<[Check; 3]> = LazyLock::new(|| {
+        let arc = |kind| Selector::new("actions.github.com", kind);
         [
             shipped!(arc("AutoscalingRunnerSet"), "autoscaling_runner_set"),
             shipped!(arc("EphemeralRunnerSet"), "ephemeral_runner_set"),
             shipped!(arc("EphemeralRunner"), "ephemeral_runner"),
         ]
     });
-    arc_checks.into_iter().flatten().chain([shipped!(
-        Selector::new("argoproj.io", "Application"),
-        "application"
-    )])
+    static APPLICATION: LazyLock<Check> =
+        LazyLock::new(|| shipped!(Selector::new("argoproj.io", "Application"), "application"));
+    let arc_checks = has_arc.then(|| ARC.iter()).into_iter().flatten();
+    arc_checks.chain([&*APPLICATION]).cloned()
 }
 
 pub(super) fn on_request(name: ShippedCheck, selector: &Selector) -> Check {

@@ -14,8 +14,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::changes::Changes;
-use crate::tree;
+use crate::{Changes, header};
 
 /// Inside `manifests/`, because a rename cannot cross file systems.
 pub const STAGING: &str = ".argosmith-staging";
@@ -23,6 +22,7 @@ pub const BARRIER: &str = "argocd/UNFINISHED.yaml";
 /// Argo CD skips a broken file unless it holds these three words.
 pub const BARRIER_TEXT: &str = "# That command was interrupted. Until it is run again, this file stops Argo CD from syncing.\napiVersion: [\nkind:\nmetadata:\n";
 
+/// Makes `changes` in the folder `manifests`.
 pub fn apply(manifests: &Path, changes: &Changes) -> Result<()> {
     let staging = manifests.join(STAGING);
     clear(&staging)?;
@@ -37,7 +37,7 @@ fn stage_and_swap(manifests: &Path, staging: &Path, changes: &Changes) -> Result
     let barriers = barriers(changes);
     let barrier_texts: Vec<_> = barriers
         .iter()
-        .map(|path| tree::header(path, "the config") + BARRIER_TEXT)
+        .map(|path| header(path, "the config") + BARRIER_TEXT)
         .collect();
     let texts = changes
         .changed

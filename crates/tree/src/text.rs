@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use argosmith_model::Value;
 use argosmith_plan::{Content, OutputFile};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 /// Each file's text, by its path under `manifests/`.
 pub type Tree = BTreeMap<String, String>;
@@ -74,9 +73,4 @@ pub fn read_back(file: &OutputFile, text: &str) -> Result<()> {
     read.retain(|document| !document.is_null());
     ensure!(read == *documents, fault());
     Ok(())
-}
-
-/// SHA-256, in hex.
-pub fn digest(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }

@@ -3,11 +3,10 @@
 //! It is only a cache: each entry is checked against the file on disk before it is believed.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-
-use crate::project::Project;
 
 const NAME: &str = "written.txt";
 
@@ -23,7 +22,7 @@ pub struct Written {
 }
 
 pub struct Record {
-    pub files: Vec<Written>,
+    files: Vec<Written>,
     same_tool: bool,
 }
 
@@ -39,8 +38,9 @@ fn tool() -> String {
 }
 
 impl Record {
-    pub fn read(project: &Project) -> Record {
-        let text = fs::read_to_string(project.cache().join(NAME)).unwrap_or_default();
+    /// The record in the folder `cache`; empty if there is none.
+    pub fn read(cache: &Path) -> Record {
+        let text = fs::read_to_string(cache.join(NAME)).unwrap_or_default();
         let (written_by, lines) = text.split_once('\n').unwrap_or_default();
         let file = |line: &str| {
             let number = |at: usize| u64::from_str_radix(line.get(at..at + 16)?, 16).ok();
@@ -65,12 +65,19 @@ impl Record {
             .collect()
     }
 
-    pub fn write(project: &Project, files: &[Written]) -> Result<()> {
+    /// The fingerprint of the text that each file was given.
+    pub fn texts(&self) -> HashMap<&str, u64> {
+        let files = self.files.iter();
+        files.map(|file| (&*file.path, file.text)).collect()
+    }
+
+    /// Replaces the record in the folder `cache`.
+    pub fn write(cache: &Path, files: &[Written]) -> Result<()> {
         let lines: String = files
             .iter()
             .map(|file| format!("{:016x} {:016x} {}\n", file.plan, file.text, file.path))
             .collect();
-        let path = project.cache().join(NAME);
+        let path = cache.join(NAME);
         fs::write(&path, format!("{}\n{lines}", tool()))
             .with_context(|| format!("cannot write {}", path.display()))
     }

@@ -1,6 +1,6 @@
 //! How `manifests/` on disk differs from what the config gives.
 
-use std::collections::BTreeMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -9,9 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use argosmith_plan::OutputFile;
 use argosmith_plan::stored::{self, fingerprint};
 
-use super::record::{Record, Written};
-use super::write::STAGING;
-use crate::tree::{self, Tree};
+use crate::record::{Record, Written};
+use crate::write::STAGING;
+use crate::{Tree, claimed_paths, read_back, text};
 
 /// One file to create, update or remove.
 pub struct Change {
@@ -54,7 +54,7 @@ impl Changes {
                 manifests.display()
             );
         }
-        let mut on_disk = BTreeMap::new();
+        let mut on_disk = HashMap::new();
         walk(manifests, "", &mut on_disk)?;
         let mut changes = Changes::default();
         let known = record.by_plan();
@@ -74,13 +74,14 @@ impl Changes {
         for file in rendered {
             changes.compare(manifests, file, 0, &mut on_disk)?;
         }
+        changes.note_case_twins(&on_disk);
         for (path, _) in on_disk
             .into_iter()
             .filter(|(_, entry)| *entry == Entry::File)
         {
             // A user's own file may be large, or unreadable.
             let head = read(manifests, &path, 8192).unwrap_or_default();
-            if tree::claimed_paths(&head).any(|claimed| claimed == path) {
+            if claimed_paths(&head).any(|claimed| claimed == path) {
                 changes.changed.push(Change {
                     old: Some(read(manifests, &path, u64::MAX)?),
                     new: None,
@@ -99,7 +100,7 @@ impl Changes {
         manifests: &Path,
         file: &OutputFile,
         plan: u64,
-        on_disk: &mut BTreeMap<String, Entry>,
+        on_disk: &mut HashMap<String, Entry>,
     ) -> Result<()> {
         let path = &file.path;
         let plain = |part: &str| {
@@ -129,7 +130,7 @@ impl Changes {
                 return Ok(());
             }
         };
-        let new = tree::text(file);
+        let new = text(file);
         self.written.push(Written {
             path: path.clone(),
             plan,
@@ -139,12 +140,12 @@ impl Changes {
             self.unchanged.insert(path.clone(), new);
         } else if old
             .as_ref()
-            .is_some_and(|old| tree::claimed_paths(old).next().is_none())
+            .is_some_and(|old| claimed_paths(old).next().is_none())
         {
             self.foreign
                 .push((path.clone(), "a file without the header of a generated one"));
         } else {
-            tree::read_back(file, &new)?;
+            read_back(file, &new)?;
             self.changed.push(Change {
                 path: path.clone(),
                 old,
@@ -154,6 +155,18 @@ impl Changes {
         Ok(())
     }
 
+    /// On macOS and Windows, a new file would take the place of one whose name is the same but for case.
+    fn note_case_twins(&mut self, others: &HashMap<String, Entry>) {
+        let created = self.changed.iter().filter(|change| change.old.is_none());
+        let created: HashSet<_> = created.map(|change| change.path.to_lowercase()).collect();
+        let twins = others
+            .keys()
+            .filter(|path| created.contains(&path.to_lowercase()));
+        let what = "a file whose name differs only by case from a generated one";
+        self.foreign.extend(twins.map(|path| (path.clone(), what)));
+    }
+
+    /// Fails if writing would overwrite something of the user's.
     pub fn refuse_foreign(&self) -> Result<()> {
         let lines: String = self
             .foreign
@@ -174,16 +187,15 @@ fn read(manifests: &Path, path: &str, limit: u64) -> Result<String> {
     fs::File::open(manifests.join(path))
         .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read manifests/{path}"))?;
-    let text = String::from_utf8_lossy(&bytes);
-    // Unoptimized, `replace` would take longer than all the rest of a large fleet's run.
-    Ok(if bytes.contains(&b'\r') {
+    let text = str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Into::into);
+    Ok(if text.contains('\r') {
         text.replace("\r\n", "\n")
     } else {
         text.into_owned()
     })
 }
 
-fn walk(folder: &Path, prefix: &str, found: &mut BTreeMap<String, Entry>) -> Result<()> {
+fn walk(folder: &Path, prefix: &str, found: &mut HashMap<String, Entry>) -> Result<()> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         entries => entries.with_context(|| format!("cannot list {}", folder.display()))?,
