@@ -60,9 +60,30 @@ fn setter(kind: &KindInfo, Field { name, value }: &Field, raised: &mut Raised) -
     quote!(.#name(#argument))
 }
 
+/// What people who know ARC's chart try first, and the pool's field for it.
+const POOL_FIELDS_IN_ARC: [(&str, &str); 9] = [
+    ("containerMode", "docker"),
+    ("githubConfigSecret", "credentials"),
+    ("githubConfigUrl", "github"),
+    ("imagePullSecrets", "pull_secrets"),
+    ("maxRunners", "runners"),
+    ("minRunners", "runners"),
+    ("resources", "cpu"),
+    ("runnerScaleSetName", "name"),
+    ("template", "patch"),
+];
+
+fn same_words(camel_case: &str, any_case: &str) -> bool {
+    camel_case.eq_ignore_ascii_case(&any_case.replace('_', ""))
+}
+
 fn unknown_field(kind: &KindInfo, word: &str) -> String {
     let names = kind.fields.iter().map(|field| field.name);
-    let help = match nearest(word, names.clone()) {
+    let upstream = POOL_FIELDS_IN_ARC
+        .iter()
+        .find(|(theirs, _)| kind.name == "runner_pool" && same_words(theirs, word));
+    let meant = upstream.map(|(_, ours)| *ours);
+    let help = match meant.or_else(|| nearest(word, names.clone())) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("its fields are {}", names.collect::<Vec<_>>().join(", ")),
     };
@@ -100,6 +121,11 @@ fn argument(shape: Option<&Shape>, expr: &Expr, raised: &mut Raised) -> TokenStr
                 let value = argument(Some(value), &pair.elems[1], raised);
                 let pair = quote_spanned!(pair.paren_token.span.join()=> ::argosmith::__private::Pair(#key, #value));
                 quote!(#pair, ::argosmith::__private::Origin::NONE)
+            }
+            (Some(Shape::Map(..)), Expr::Lit(_)) => {
+                let message = "this field takes pairs\nhelp: write `(key, value)`";
+                raised.syntax(&Error::new_spanned(item, message));
+                continue;
             }
             (Some(Shape::List(shape)), _) => argument(Some(shape), item, raised),
             _ => argument(None, item, raised),

@@ -1,6 +1,6 @@
 //! Checks literal values with the model's own validators, so that a fault shows while typing.
 
-use argosmith_model::{Checked, CountRange, Shape};
+use argosmith_model::{Checked, CountRange, Shape, kinds};
 use syn::{Expr, ExprLit, Lit, RangeLimits, UnOp};
 
 use crate::parse::bare;
@@ -32,22 +32,33 @@ pub fn check(shape: &Shape, expr: &Expr) -> Checked {
 
 /// Why a literal cannot be what its field takes. rustc would say so too, in the terms of our traits.
 pub fn mistyped(shape: &Shape, expr: &Expr) -> Option<String> {
-    let (given, fits): (_, fn(&Shape) -> bool) = match bare(expr) {
-        Expr::Lit(ExprLit {
-            lit: Lit::Str(_), ..
-        }) => ("text", |form| matches!(form, Shape::Text(_))),
-        Expr::Lit(ExprLit {
-            lit: Lit::Bool(_), ..
-        }) => ("a boolean", |form| matches!(form, Shape::Bool)),
-        Expr::Lit(ExprLit {
-            lit: Lit::Int(_), ..
-        }) => ("a number", |form| matches!(form, Shape::Int(..))),
-        Expr::Lit(ExprLit {
-            lit: Lit::Float(_), ..
-        }) => ("a fraction", |_| false),
+    let takes = |fits: &dyn Fn(&Shape) -> bool| forms(shape).any(fits);
+    let (given, fits) = match bare(expr) {
+        Expr::Lit(ExprLit { lit, .. }) => match lit {
+            Lit::Str(_) => ("text".into(), takes(&|it| matches!(it, Shape::Text(_)))),
+            Lit::Bool(_) => ("a boolean".into(), takes(&|it| matches!(it, Shape::Bool))),
+            Lit::Int(_) => ("a number".into(), takes(&|it| matches!(it, Shape::Int(..)))),
+            Lit::Float(_) => ("a fraction".into(), false),
+            Lit::Char(_) => ("single quotes".into(), false),
+            _ => return None,
+        },
+        Expr::Array(_) => (
+            "a list".into(),
+            takes(&|it| matches!(it, Shape::List(_) | Shape::Map(..))),
+        ),
+        Expr::Macro(call) => {
+            let name = call.mac.path.get_ident()?.to_string();
+            let fits = takes(&|it| match it {
+                Shape::Block(kind) | Shape::Reference(kind) => kind.name == name,
+                Shape::Values => name == "values",
+                _ => false,
+            });
+            let is_ours = || name == "values" || kinds().iter().any(|kind| kind.name == name);
+            (format!("`{name}!`"), fits || !is_ours())
+        }
         _ => return None,
     };
-    if forms(shape).any(fits) {
+    if fits {
         return None;
     }
     let wanted: Vec<_> = forms(shape).map(how_to_write).collect();
@@ -61,7 +72,7 @@ fn how_to_write(shape: &Shape) -> String {
     match shape {
         Shape::Bool => "`true` or `false`".into(),
         Shape::Int(..) => "a whole number, without quotes".into(),
-        Shape::Text(_) => "text in quotes".into(),
+        Shape::Text(_) => "text in double quotes".into(),
         Shape::Range => "a range, like `0..=10`".into(),
         Shape::Choice(choice) => choice
             .variants

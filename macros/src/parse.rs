@@ -2,7 +2,7 @@
 
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Ident, Result, Token};
+use syn::{Error, Expr, Ident, Lifetime, Result, Token, braced};
 
 /// The arguments of one macro call.
 #[derive(Default)]
@@ -49,12 +49,30 @@ impl Parse for Field {
                 "a field takes `=`, not `:`\nhelp: write `{name} = …`"
             )));
         }
+        if input.peek(Token![-]) {
+            return Err(input.error("a field's name has no `-`\nhelp: write `_` in its place"));
+        }
         let value = match input.parse::<Option<Token![=]>>()? {
-            Some(_) => Some(input.parse()?),
+            Some(_) => Some(value(input)?),
             None => None,
         };
         Ok(Field { name, value })
     }
+}
+
+fn value(input: ParseStream<'_>) -> Result<Expr> {
+    // No Rust block starts like this, and every map of YAML and JSON does.
+    let starts_map = |input: ParseStream<'_>| {
+        let content;
+        braced!(content in input);
+        Ok(!content.peek(Lifetime) && content.peek2(Token![:]) && !content.peek2(Token![::]))
+    };
+    if starts_map(&input.fork()).unwrap_or(false) {
+        return Err(input.error(
+            "braces alone do not make a map\nhelp: write a list of pairs, `[(\"key\", \"value\")]`; for Helm values and patches, `values!({ \"key\": \"value\" })`",
+        ));
+    }
+    input.parse()
 }
 
 /// Looks through parentheses, and the invisible group around a `macro_rules` argument.

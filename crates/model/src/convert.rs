@@ -62,6 +62,7 @@ impl<T, V: Convert<T>> Convert<T> for Option<V> {
 /// Lets each source type be written for `$target`: `converts!(Target: A => |a| …, B => |b| …)`.
 macro_rules! converts {
     ($target:ty: $($source:ty => |$value:pat_param| $convert:expr),+ $(,)?) => {$(
+        #[doc(hidden)]
         #[diagnostic::do_not_recommend]
         impl $crate::Convert<$target> for $source {
             fn convert(self, _: $crate::Origin) -> $crate::Given<$target> {

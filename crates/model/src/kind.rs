@@ -115,6 +115,7 @@ macro_rules! kind {
             allow: $crate::Allow,
         });
 
+        #[doc(hidden)]
         impl $crate::Declaration for $kind {
             fn allowed(&self) -> &$crate::Field<$crate::Allow> {
                 &self.0.fields.allow
@@ -187,6 +188,7 @@ macro_rules! kind {
                 )*
             }
 
+            #[doc(hidden)]
             impl std::ops::Deref for $kind {
                 type Target = Fields;
                 fn deref(&self) -> &Fields {
@@ -212,6 +214,7 @@ macro_rules! kind {
                 }
             }
 
+            #[doc(hidden)]
             impl $crate::Kind for $kind {
                 type Fields = Fields;
 
@@ -228,6 +231,7 @@ macro_rules! kind {
                 }
             }
 
+            #[doc(hidden)]
             impl $crate::Setting for $kind {
                 fn shape() -> $crate::Shape {
                     $crate::Shape::Block(&INFO)
@@ -271,6 +275,7 @@ macro_rules! choice {
             }
         }
 
+        #[doc(hidden)]
         impl $crate::Setting for $choice {
             fn shape() -> $crate::Shape {
                 $crate::Shape::Choice(&$crate::ChoiceInfo {

@@ -52,7 +52,7 @@ pub mod prelude {
     #[allow(unused_imports)]
     pub use crate::sets::prelude::*;
     pub use crate::settings::prelude::*;
-    pub use crate::{Patch, Values, unset};
+    pub use crate::{Patch, Value, Values, unset};
 }
 
 /// Every kind, in the order of the reference.

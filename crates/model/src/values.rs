@@ -14,7 +14,7 @@ pub struct Values {
 }
 
 impl Values {
-    /// The data.
+    #[doc(hidden)]
     pub fn value(&self) -> &Value {
         &self.value
     }

@@ -61,7 +61,7 @@ macro_rules! function {
         impl Setting for $name {
             fn shape() -> Shape {
                 Shape::Text(&TextInfo {
-                    name: "function",
+                    name: stringify!($name),
                     docs: concat!($($doc, "\n"),+),
                     check: |_| Ok(()),
                 })

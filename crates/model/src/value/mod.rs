@@ -1,4 +1,6 @@
 //! Objects, Helm values and YAML documents, as one tree in which each node knows its origin.
+//!
+//! Copies share their nodes until one is changed. Users only read them, so the rest is hidden.
 
 mod from;
 mod patch;
@@ -11,15 +13,17 @@ use std::sync::Arc;
 pub use self::serde::ValueVisitor;
 use crate::{Origin, Str};
 
-/// A JSON value that keeps the order of its keys. Copies share their nodes until one is changed.
+/// An object, Helm values or a part of either, as a policy is shown it.
 ///
 /// Indexing never panics: what is absent reads as null, so `app["spec"]["project"].as_str()` is
 /// safe on any input. Two values are equal if their data is, whatever their origins and key order.
 #[derive(Clone, Default)]
 pub struct Value {
     /// What the node holds.
+    #[doc(hidden)]
     pub data: Data,
     /// Where it was written.
+    #[doc(hidden)]
     pub origin: Origin,
 }
 
@@ -52,6 +56,7 @@ macro_rules! object {
 
 impl Value {
     /// Null.
+    #[doc(hidden)]
     pub const NULL: Value = Value {
         data: Data::Null,
         origin: Origin::NONE,
@@ -69,6 +74,7 @@ impl Value {
     }
 
     /// A map of these entries, whose keys must differ.
+    #[doc(hidden)]
     pub fn map<K: Into<Str>, V: Into<Value>>(entries: impl IntoIterator<Item = (K, V)>) -> Value {
         let entries = entries
             .into_iter()
@@ -77,6 +83,7 @@ impl Value {
     }
 
     /// A list of these items, without the null ones.
+    #[doc(hidden)]
     pub fn list<V: Into<Value>>(items: impl IntoIterator<Item = V>) -> Value {
         let items = items
             .into_iter()
@@ -86,11 +93,13 @@ impl Value {
     }
 
     /// The same value, written at `origin`.
+    #[doc(hidden)]
     pub fn at(self, origin: Origin) -> Value {
         Value { origin, ..self }
     }
 
     /// Null in place of an empty map or list.
+    #[doc(hidden)]
     pub fn non_empty(self) -> Value {
         match &self.data {
             Data::List(items) if items.is_empty() => Value::NULL,
@@ -100,6 +109,7 @@ impl Value {
     }
 
     /// This value, or `other` if it is null.
+    #[doc(hidden)]
     pub fn or(self, other: impl Into<Value>) -> Value {
         if self.is_null() { other.into() } else { self }
     }
@@ -181,6 +191,7 @@ impl Value {
     }
 
     /// What the value is, for messages: "a string", "a list".
+    #[doc(hidden)]
     pub fn type_name(&self) -> &'static str {
         match self.data {
             Data::Null => "null",
@@ -193,6 +204,7 @@ impl Value {
     }
 
     /// The items, to change. Anything but a list becomes an empty one.
+    #[doc(hidden)]
     pub fn items_mut(&mut self) -> &mut Vec<Value> {
         if !self.is_list() {
             self.data = Data::List(Arc::default());
@@ -204,6 +216,7 @@ impl Value {
     }
 
     /// The entries, to change. Anything but a map becomes an empty one.
+    #[doc(hidden)]
     pub fn entries_mut(&mut self) -> &mut Vec<(Str, Value)> {
         if !self.is_map() {
             self.data = Data::Map(Arc::default());
@@ -215,6 +228,7 @@ impl Value {
     }
 
     /// The value under `key`, to change; a new key goes last, as null.
+    #[doc(hidden)]
     pub fn entry(&mut self, key: &str) -> &mut Value {
         let entries = self.entries_mut();
         let index = entries
@@ -228,6 +242,7 @@ impl Value {
     }
 
     /// Sets `key`, unless `value` is null.
+    #[doc(hidden)]
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         let value = value.into();
         if !value.is_null() {
@@ -236,6 +251,7 @@ impl Value {
     }
 
     /// Takes `key` out of a map.
+    #[doc(hidden)]
     pub fn remove(&mut self, key: &str) -> Option<Value> {
         let index = self
             .entries()

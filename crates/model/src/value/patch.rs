@@ -14,6 +14,7 @@ const KEYED_LISTS: [(&str, &str); 5] = [
 impl Value {
     /// Merges as Helm merges values: maps by key, anything else replaces. A null is kept, since
     /// it is what removes a chart's default.
+    #[doc(hidden)]
     pub fn merge(&mut self, upper: &Value) {
         if !(self.is_map() && upper.is_map()) {
             *self = upper.clone();
@@ -26,6 +27,7 @@ impl Value {
 
     /// Applies a user's patch: maps merge, null removes, and containers, variables, volumes and
     /// mounts merge by name. An item with `"$patch": "delete"` is removed, as in Kubernetes.
+    #[doc(hidden)]
     pub fn patch(&mut self, patch: &Value) {
         if !patch.is_map() {
             *self = patch.clone();
@@ -71,6 +73,7 @@ impl Value {
     }
 
     /// The JSON merge patch that turns this value into `target`, if they differ.
+    #[doc(hidden)]
     pub fn diff(&self, target: &Value) -> Option<Value> {
         let (Data::Map(old), Data::Map(new)) = (&self.data, &target.data) else {
             return (self != target).then(|| target.clone());
