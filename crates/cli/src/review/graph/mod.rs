@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow};
 
 use super::git::Repository;
 use super::snapshot::Snapshot;
-use super::state::{self, UnseenSet};
+use super::state;
 use crate::project::Project;
 use crate::style::count;
 use crate::tree::Tree;
@@ -66,14 +66,17 @@ pub fn draw(snapshot: &Snapshot, options: &Options) -> Result<String> {
     // Such a set may deploy to any cluster, so only `--app` makes it beside the point.
     unseen.retain(|set| options.app.as_ref().is_none_or(|app| *app == set.name));
     // About two screens of a terminal, and what GitHub's column still shows legibly.
-    let (most_nodes, draw): (_, fn(&[Node], &[UnseenSet]) -> String) = match options.format {
-        Format::Tree => (120, tree::draw),
-        Format::Mermaid => (48, mermaid::draw),
+    let most_nodes = match options.format {
+        Format::Tree => 120,
+        Format::Mermaid => 48,
     };
     if !options.all {
         roots = fold::fold(&roots, most_nodes);
     }
-    Ok(draw(&roots, &unseen))
+    Ok(match options.format {
+        Format::Tree => tree::draw(&roots, &unseen),
+        Format::Mermaid => mermaid::draw(&roots, &unseen),
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -20,14 +20,7 @@ impl<'a> Comparer<'a> {
         } = versions;
         let members = LazyCell::new(|| by_project(after.apps.values()));
         let movers = LazyCell::new(|| {
-            let stays = |app: &&'a App| {
-                Placed {
-                    versions,
-                    app: *app,
-                }
-                .heir()
-                .is_some()
-            };
+            let stays = |app: &&'a App| Placed { versions, app }.heir().is_some();
             by_project(before.apps.values().filter(stays))
         });
         for (name, old, new) in aligned(&before.projects, &after.projects) {
