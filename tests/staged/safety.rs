@@ -232,6 +232,19 @@ fn neither_a_name_nor_a_header_reaches_outside() {
 }
 
 #[test]
+fn a_users_file_that_differs_only_by_case_is_kept() {
+    let workspace = Workspace::new("case_twin");
+    let mine = BETA.replace("beta", "Beta");
+    workspace
+        .write(&mine, "mine: true\n")
+        .run(&["generate"])
+        .exits(2)
+        .says(&format!("{mine} is a file whose name differs only by case"));
+    assert_eq!(files(&workspace.path("manifests")).len(), 1);
+    assert_eq!(workspace.read(&mine), "mine: true\n");
+}
+
+#[test]
 fn the_build_reads_no_huge_file_and_no_device() {
     let workspace = Workspace::new("huge_file");
     let script = workspace.path("config/health/build_cache.lua");
