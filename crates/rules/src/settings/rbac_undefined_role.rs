@@ -49,6 +49,9 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
+        if settings.policy.is_empty() && settings.rbac["policy.default"].is_null() {
+            continue;
+        }
         let statements: Result<Vec<_>, _> = settings
             .policy
             .iter()
