@@ -58,7 +58,7 @@ fn the_files_that_plan_reads_keep_their_fields() {
         ),
         (
             "acknowledged.yaml",
-            "{version: 1, acknowledged: [{change: 'old on ci: removed', reason: unused}]}",
+            "{format: 1, acknowledged: [{change: 'old on ci: removed', reason: unused}]}",
         ),
     ] {
         assert_eq!(checked.yaml(path), yaml(expected), "{path}");
@@ -74,10 +74,10 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     };
     workspace.git(&["init"]);
     let plan = run("plan", 0);
-    assert_eq!(plan["version"], 1);
+    assert_eq!(plan["format"], 1);
     assert_eq!(
         keys(&plan),
-        "base changes commit notes totals unseen_sets unused_acknowledgements version"
+        "base changes commit format notes totals unseen_sets unused_acknowledgements"
     );
     assert_eq!(
         keys(&plan["totals"]),
@@ -85,7 +85,7 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     );
     assert_eq!(
         keys(&plan["changes"][0]),
-        "acknowledged change cluster details fields impact kind name reason safe_way summary verdict"
+        "acknowledged change cluster details fields impact kind name safe_way summary verdict why"
     );
 
     workspace.edit("config/src/pools.rs", "\"8Gi\"", "\"8GB\"");
