@@ -187,6 +187,23 @@ fn generate_warns_only_of_destroying_what_was_committed() {
 }
 
 #[test]
+fn the_warning_names_nothing_of_an_argo_cd_that_the_run_left_alone() {
+    let other = || cluster!(name = "other", ..ci());
+    let there = || runner_pool!(clusters = [other()], ..pool("gpu"));
+    let (top, old) = (repository(), tree(fleet![other(), there(), pool("arm")]));
+    commit(top.path(), &old);
+    let added = tree(fleet![other(), there(), pool("arm"), pool("linux")]);
+    assert_eq!(warned(top.path(), &old, &added), None);
+    let renamed = tree(fleet![other(), there(), pool("linux")]);
+    assert_eq!(
+        warned(top.path(), &old, &renamed).as_deref(),
+        Some(
+            "this is destructive (arm on ci: renamed to linux); see `cargo xtask plan` before you merge"
+        )
+    );
+}
+
+#[test]
 fn the_sources_of_apps_are_read_from_the_commit_and_the_working_tree() {
     let (top, service) = (
         repository(),

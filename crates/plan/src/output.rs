@@ -21,6 +21,11 @@ pub struct Output {
 }
 
 impl Output {
+    /// Reads its JSON. That can be megabytes, so the reader is compiled here, where it is optimized.
+    pub fn decode(json: &[u8]) -> serde_json::Result<Output> {
+        serde_json::from_slice(json)
+    }
+
     /// Whether any finding is an error.
     pub fn has_errors(&self) -> bool {
         self.findings

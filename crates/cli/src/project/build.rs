@@ -101,7 +101,7 @@ impl Project {
         match plan.map(read) {
             Some(Ok((plan, stored))) => {
                 build.stored = stored;
-                let output = serde_json::from_slice(&plan);
+                let output = Output::decode(&plan);
                 build.output = Some(output.context("this program cannot read the config's plan: run it as `cargo xtask`, which has the config's own version")?);
             }
             _ if build.errors() > 0 => {}

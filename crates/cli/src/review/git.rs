@@ -47,6 +47,11 @@ impl Repository {
 
     /// The repository at `reference`.
     pub fn at(&self, reference: &str) -> Result<Base> {
+        self.part_at(reference, |_| true)
+    }
+
+    /// The same, with only the `wanted` files of `manifests/`.
+    pub(super) fn part_at(&self, reference: &str, wanted: impl Fn(&str) -> bool) -> Result<Base> {
         let Some(commit) = self.resolve(reference)? else {
             if reference != "HEAD" {
                 bail!(self.unknown(reference)?);
@@ -61,7 +66,7 @@ impl Repository {
         let folder = format!("{}manifests/", self.prefix);
         let (mut manifests, mut notes) = (Tree::new(), Vec::new());
         for path in files.blobs.keys() {
-            let Some(inside) = path.strip_prefix(&folder) else {
+            let Some(inside) = path.strip_prefix(&folder).filter(|path| wanted(path)) else {
                 continue;
             };
             match files.read(path) {

@@ -1,5 +1,6 @@
 //! The line that `generate` prints when what it has written is destructive.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::git::Repository;
@@ -31,14 +32,19 @@ pub fn warning<'a>(
     if written.iter().all(is_harmless) {
         return None;
     }
-    let (mut old, mut new) = (unchanged.clone(), unchanged.clone());
-    for (path, before, after) in written {
+    // Nor should a change to one Argo CD pay for reading all the others.
+    let touched: HashSet<_> = written.iter().map(|(path, ..)| instance(path)).collect();
+    let matters = |path: &str| instance(path).is_none() || touched.contains(&instance(path));
+    let mut old = unchanged.clone();
+    old.retain(|path, _| matters(path));
+    let mut new = old.clone();
+    for (path, before, after) in written.iter().copied() {
         old.extend(before.map(|text| (path.into(), text.into())));
         new.extend(after.map(|text| (path.into(), text.into())));
     }
     // What was never committed was never deployed, so Git is the better witness where there is one.
     let committed = Repository::around(root).and_then(|repository| {
-        let base = repository.at("HEAD")?;
+        let base = repository.part_at("HEAD", matters)?;
         anyhow::ensure!(base.commit.is_some());
         Ok((base.snapshot, repository.working(new.clone())?))
     });
@@ -62,6 +68,11 @@ pub fn warning<'a>(
     Some(format!(
         "this is destructive ({first}{more}); see `cargo xtask plan` before you merge"
     ))
+}
+
+/// The cluster whose Argo CD a file under `manifests/` belongs to.
+fn instance(path: &str) -> Option<&str> {
+    Some(path.split_once('/')?.0)
 }
 
 fn is_harmless((path, before, after): &Written) -> bool {

@@ -79,6 +79,9 @@ pub fn parse(text: &Value) -> Result<Value, argosmith_yaml::Error> {
     if text.is_null() {
         return Ok(Value::NULL);
     }
+    if let Some(stock) = super::stock::parsed(text) {
+        return Ok(stock.clone());
+    }
     Ok(argosmith_yaml::read(text.text())?
         .into_iter()
         .next()

@@ -148,6 +148,12 @@ pub fn is_stock_key(key: &str) -> bool {
     LISTS.get(key).is_some()
 }
 
+/// What `text` holds, if it is a stock list. Several rules read these for every Argo CD.
+pub(super) fn parsed(text: &Value) -> Option<&'static Value> {
+    let (key, _) = TEXTS.entries().iter().find(|(_, stock)| stock == text)?;
+    LISTS.get(key)
+}
+
 /// The stock data, given the chart's other values.
 pub(super) fn data(values: &Value) -> Value {
     let mut data = Value::map(SCALARS);
