@@ -1,7 +1,9 @@
 //! `#[declare]`.
 
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use std::mem;
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, ItemFn, ReturnType, Type};
 
@@ -9,14 +11,27 @@ use crate::findings::Raised;
 use crate::site::{Site, in_build_stage};
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let declared = syn::parse2(item.clone())
+    // The body is only passed on, and reading it would take longer than all the rest.
+    let mut head: Vec<_> = item.clone().into_iter().collect();
+    let body = match head.last_mut() {
+        Some(TokenTree::Group(body)) if body.delimiter() == Delimiter::Brace => Some(mem::replace(
+            body,
+            Group::new(Delimiter::Brace, TokenStream::new()),
+        )),
+        _ => None,
+    };
+    let declared = syn::parse2(head.into_iter().collect())
         .map_err(|error| Error::new(error.span(), "`#[declare]` goes on a function"))
-        .and_then(|function| declare(&arguments, &function));
+        .and_then(|function| declare(&arguments, &function, body));
     // The item stays, so that its callers give no errors of their own.
     declared.unwrap_or_else(|error| [error.to_compile_error(), item].into_iter().collect())
 }
 
-fn declare(arguments: &TokenStream, function: &ItemFn) -> syn::Result<TokenStream> {
+fn declare(
+    arguments: &TokenStream,
+    function: &ItemFn,
+    body: Option<Group>,
+) -> syn::Result<TokenStream> {
     let returned = validate(arguments, function)?;
     let ItemFn {
         attrs,
@@ -25,16 +40,18 @@ fn declare(arguments: &TokenStream, function: &ItemFn) -> syn::Result<TokenStrea
         block,
         ..
     } = function;
+    // A user's `macro_rules` hands a `$body` over in an invisible group, which was read after all.
+    let block = body.map_or_else(|| block.to_token_stream(), |body| body.into_token_stream());
     let name = &sig.ident;
     let site = Site::at(name.span());
     if !in_build_stage() {
         let mut raised = Raised::default();
         raised.at(&site, || Ok(()));
-        let (raised, statements) = (raised.statements(), &block.stmts);
+        let raised = raised.statements();
         let check =
             quote_spanned!(returned.span()=> ::argosmith::__private::can_declare::<#returned>(););
         return Ok(
-            quote!(#[allow(dead_code)] #(#attrs)* #vis #sig { #raised #check #(#statements)* }),
+            quote!(#[allow(dead_code, unused_braces)] #(#attrs)* #vis #sig { #raised #check #block }),
         );
     }
     let (origin, text) = (site.origin(), name.to_string());
@@ -43,7 +60,7 @@ fn declare(arguments: &TokenStream, function: &ItemFn) -> syn::Result<TokenStrea
     Ok(quote! {
         #(#attrs)* #vis #sig {
             static __FUNCTION: ::argosmith::__private::Function =
-                ::argosmith::__private::Function { module: module_path!(), name: #text, origin: #origin, declare: #entry };
+                ::argosmith::__private::Function { module: module_path!(), name: #text, origin: ::argosmith::__private::Origin::new(#origin), declare: #entry };
             ::argosmith::__private::inventory::submit!(::argosmith::__private::Registered(&__FUNCTION));
             fn __body() -> #returned #block
             #once(&__FUNCTION, __body)

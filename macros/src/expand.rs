@@ -95,10 +95,7 @@ fn argument(shape: Option<&Shape>, expr: &Expr, raised: &mut Raised) -> TokenStr
     let site = Site::of(expr);
     if let Some(message) = shape.and_then(|shape| literal::mistyped(shape, expr)) {
         raised.syntax(&Error::new_spanned(expr, message));
-        return quote!(
-            ::argosmith::prelude::unset,
-            ::argosmith::__private::Origin::NONE
-        );
+        return quote!(::argosmith::prelude::unset, "");
     }
     raised.at(&site, || {
         shape.map_or(Ok(()), |shape| literal::check(shape, expr))
@@ -120,7 +117,7 @@ fn argument(shape: Option<&Shape>, expr: &Expr, raised: &mut Raised) -> TokenStr
                 let key = argument(Some(key), &pair.elems[0], raised);
                 let value = argument(Some(value), &pair.elems[1], raised);
                 let pair = quote_spanned!(pair.paren_token.span.join()=> ::argosmith::__private::Pair(#key, #value));
-                quote!(#pair, ::argosmith::__private::Origin::NONE)
+                quote!(#pair, "")
             }
             (Some(Shape::Map(..)), Expr::Lit(_)) => {
                 let message = "this field takes pairs\nhelp: write `(key, value)`";

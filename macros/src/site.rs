@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 
 /// Whether the config is being compiled as its own build script.
 pub fn in_build_stage() -> bool {
@@ -53,10 +53,10 @@ impl Site {
         }
     }
 
-    /// An expression for the origin of a value written here.
-    pub fn origin(&self) -> TokenStream {
-        let token = &self.token;
-        quote!(::argosmith::__private::Origin::new(#token))
+    /// What becomes the origin of a value written here. It is one token, because rustc's time on a
+    /// large config goes by the number of tokens that we give it.
+    pub fn origin(&self) -> Literal {
+        Literal::string(&self.token)
     }
 }
 

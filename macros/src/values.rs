@@ -1,6 +1,6 @@
 //! `values!`: JSON-like data in which every node has its own origin.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -108,7 +108,7 @@ fn separated(
     Ok(all)
 }
 
-fn raise(site: &Site, raised: &mut Raised) -> TokenStream {
+fn raise(site: &Site, raised: &mut Raised) -> Literal {
     raised.at(site, || Ok(()));
     site.origin()
 }

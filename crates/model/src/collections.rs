@@ -143,7 +143,8 @@ impl<T> Items<T> {
         Items(Vec::new())
     }
 
-    pub fn item(mut self, item: impl Convert<T>, origin: Origin) -> Self {
+    pub fn item(mut self, item: impl Convert<T>, origin: impl Into<Origin>) -> Self {
+        let origin = origin.into();
         if let Given::Value(value) = item.convert(origin) {
             self.0.push(Located { value, origin });
         }
@@ -173,31 +174,37 @@ impl<K, V> Convert<Map<K, V>> for Items<Entry<K, V>> {
 
 /// A pair literal, with the origin of each half.
 #[doc(hidden)]
-pub struct Pair<A, B>(pub A, pub Origin, pub B, pub Origin);
+pub struct Pair<A, B, O>(pub A, pub O, pub B, pub O);
 
 #[diagnostic::do_not_recommend]
-impl<K, V, A: Convert<K>, B: Convert<V>> Convert<Entry<K, V>> for Pair<A, B> {
+impl<K, V, A: Convert<K>, B: Convert<V>, O: Into<Origin>> Convert<Entry<K, V>> for Pair<A, B, O> {
     fn convert(self, _: Origin) -> Given<Entry<K, V>> {
-        let Pair(key, key_origin, value, origin) = self;
-        let value = match value.convert(origin) {
-            Given::Value(value) => Some(Located { value, origin }),
-            Given::Unset => None,
-            Given::Nothing => return Given::Nothing,
-        };
-        key.convert(key_origin).map(|key| Entry {
-            key: Located {
-                value: key,
-                origin: key_origin,
-            },
-            value,
-        })
+        entry((self.0, self.1.into()), (self.2, self.3.into()))
     }
+}
+
+fn entry<K, V>(
+    (key, key_origin): (impl Convert<K>, Origin),
+    (value, origin): (impl Convert<V>, Origin),
+) -> Given<Entry<K, V>> {
+    let value = match value.convert(origin) {
+        Given::Value(value) => Some(Located { value, origin }),
+        Given::Unset => None,
+        Given::Nothing => return Given::Nothing,
+    };
+    key.convert(key_origin).map(|key| Entry {
+        key: Located {
+            value: key,
+            origin: key_origin,
+        },
+        value,
+    })
 }
 
 #[diagnostic::do_not_recommend]
 impl<K, V, A: Convert<K>, B: Convert<V>> Convert<Entry<K, V>> for (A, B) {
     fn convert(self, origin: Origin) -> Given<Entry<K, V>> {
-        Pair(self.0, origin, self.1, origin).convert(origin)
+        entry((self.0, origin), (self.1, origin))
     }
 }
 

@@ -165,8 +165,8 @@ macro_rules! kind {
             #[allow(clippy::wrong_self_convention, clippy::should_implement_trait)]
             impl $kind {
                 #[doc(hidden)]
-                pub fn __new(origin: $crate::Origin) -> Self {
-                    $kind(Arc::new(Block { origin, ..Block::default() }))
+                pub fn __new(origin: impl Into<$crate::Origin>) -> Self {
+                    $kind(Arc::new(Block { origin: origin.into(), ..Block::default() }))
                 }
 
                 #[doc(hidden)]
@@ -176,13 +176,14 @@ macro_rules! kind {
 
                 $(
                     $(#[doc = $field_doc])+
-                    pub fn $field(self, value: impl $crate::Convert<$type>, origin: $crate::Origin) -> Self {
+                    pub fn $field(self, value: impl $crate::Convert<$type>, origin: impl Into<$crate::Origin>) -> Self {
                         // Not generic, so that it is compiled here and not in every config.
                         #[inline(never)]
                         fn set(mut kind: $kind, given: $crate::Given<$type>, origin: $crate::Origin) -> $kind {
                             Arc::make_mut(&mut kind.0).fields.$field = $crate::Field::new(given, origin);
                             kind
                         }
+                        let origin = origin.into();
                         set(self, value.convert(origin), origin)
                     }
                 )*

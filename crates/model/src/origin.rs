@@ -98,6 +98,14 @@ impl Origin {
     }
 }
 
+/// The macros write an origin as its token.
+#[doc(hidden)]
+impl From<&'static str> for Origin {
+    fn from(token: &'static str) -> Self {
+        Origin::new(token)
+    }
+}
+
 impl fmt::Display for DataLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {

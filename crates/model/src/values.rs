@@ -20,8 +20,8 @@ impl Values {
     }
 
     #[doc(hidden)]
-    pub fn of<T: Serialize + ?Sized>(data: &T, origin: Origin) -> Self {
-        Values::from_json(serde_json::to_value(data), origin)
+    pub fn of<T: Serialize + ?Sized>(data: &T, origin: impl Into<Origin>) -> Self {
+        Values::from_json(serde_json::to_value(data), origin.into())
     }
 
     fn from_json(json: serde_json::Result<serde_json::Value>, origin: Origin) -> Self {
@@ -49,7 +49,8 @@ impl Values {
     }
 
     #[doc(hidden)]
-    pub fn list(items: Vec<Values>, origin: Origin) -> Self {
+    pub fn list(items: Vec<Values>, origin: impl Into<Origin>) -> Self {
+        let origin = origin.into();
         let (items, faults): (Vec<_>, Vec<_>) = items
             .into_iter()
             .map(|item| (item.value, item.faults))
@@ -61,7 +62,8 @@ impl Values {
     }
 
     #[doc(hidden)]
-    pub fn map(entries: Vec<(String, Values)>, origin: Origin) -> Self {
+    pub fn map(entries: Vec<(String, Values)>, origin: impl Into<Origin>) -> Self {
+        let origin = origin.into();
         let mut map = Values {
             value: Value::object([]).at(origin),
             faults: Vec::new(),
