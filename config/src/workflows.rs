@@ -5,6 +5,6 @@ use argosmith::prelude::*;
 pub fn gitops() -> Workflows {
     workflows!(
         path = "../.github/workflows",
-        repository = "https://github.com/acme/gitops",
+        repo = "https://github.com/acme/gitops",
     )
 }

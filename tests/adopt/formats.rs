@@ -50,11 +50,11 @@ fn the_files_that_plan_reads_keep_their_fields() {
     for (path, expected) in [
         (
             "ci/secrets.yaml",
-            "{version: 1, secrets: [{cluster: ci, namespace: arc-runners, name: github, provider: person, keys: [github_token]}]}",
+            "{format: 1, secrets: [{cluster: ci, namespace: arc-runners, name: github, provider: person, keys: [github_token]}]}",
         ),
         (
             "ci/clusters.yaml",
-            "{version: 1, clusters: [{name: edge, labels: {tier: a}, provider: elsewhere}]}",
+            "{format: 1, clusters: [{name: edge, labels: {tier: a}, provider: elsewhere}]}",
         ),
         (
             "acknowledged.yaml",
@@ -94,8 +94,8 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     assert_eq!(check["format"], 1);
     assert_eq!(keys(&check), "findings format workflows");
     assert_eq!(keys(&check["workflows"]), "checked files unresolved");
-    assert_eq!(keys(finding), "data help level message rule source");
-    assert_eq!(keys(&finding["source"]), "column file line");
+    assert_eq!(keys(finding), "data_place help level message place rule");
+    assert_eq!(keys(&finding["place"]), "column file line");
     assert_eq!(
         json!([finding["rule"], finding["level"]]),
         json!(["invalid-value", "error"])

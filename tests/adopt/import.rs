@@ -123,7 +123,7 @@ fn pools_are_read_in_every_form() {
             r#"secret_key!(secret = secrets::npm(), key = "token")"#,
             r#"release_name = "pods""#,
             "pub fn standard() -> RunnerPool",
-            r#"outside_runners!(labels = ["gpu-runners"]"#,
+            r#"external_runners!(labels = ["gpu-runners"]"#,
             "==> config/health/backup.lua",
         ],
     );

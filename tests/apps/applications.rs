@@ -271,7 +271,8 @@ fn the_settings_of_an_application() {
         finalizers = ["post-delete-finalizer.argocd.argoproj.io"],
         history_limit = 2,
         ignore_differences = [ignore_difference!(
-            kind = "apps/Deployment",
+            group = "apps",
+            kind = "Deployment",
             json_pointers = ["/spec/replicas"]
         )],
         namespace = unset,

@@ -86,11 +86,11 @@ fn a_destination_has_a_name_or_a_server() {
         yaml("{name: Edge 1, namespace: shop}")
     );
     assert_eq!(
-        destination(cluster!(destination = Destination::Server, ..external())),
+        destination(cluster!(destination_by = Destination::Server, ..external())),
         yaml("{server: 'https://edge.acme.dev', namespace: shop}")
     );
     assert_eq!(
-        destination(cluster!(destination = Destination::Name, ..ci())),
+        destination(cluster!(destination_by = Destination::Name, ..ci())),
         yaml("{name: in-cluster, namespace: shop}")
     );
 }
@@ -147,7 +147,7 @@ fn terraform_asks_for_the_keys_that_each_login_needs() {
         ),
         repository!(
             url = "https://github.com/acme/",
-            prefix = true,
+            match_prefix = true,
             login = Login::GitHubApp,
             credentials = secret("by-app")
         ),
@@ -186,7 +186,7 @@ fn faults_of_a_cluster() {
         "cluster-access",
     );
     only(
-        cluster!(destination = Destination::Server, ..spoke("edge")),
+        cluster!(destination_by = Destination::Server, ..spoke("edge")),
         "cluster-access",
     );
     only(cluster!(auth = Auth::Gcp, ..ci()), "cluster-access");

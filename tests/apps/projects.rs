@@ -41,12 +41,12 @@ fn one_for_each_cluster_or_environment() {
     let cases = [
         (project!(), &["ci: ci", "eu: eu", "us: us"][..], "us"),
         (
-            project!(prefix = "p-"),
+            project!(name_prefix = "p-"),
             &["ci: ci", "p-eu: eu", "p-us: us"],
             "p-us",
         ),
         (
-            project!(prefix = "p-", per_environment = true),
+            project!(name_prefix = "p-", per_environment = true),
             &["ci: ci", "p-production: eu us"],
             "p-production",
         ),

@@ -150,7 +150,7 @@ fn readers_of_yaml() -> Vec<(Case, &'static str)> {
         (
             fleet![workflows!(
                 path = "flows",
-                repository = "https://github.com/acme/web"
+                repo = "https://github.com/acme/web"
             )],
             "config/flows/ci.yml",
         ),

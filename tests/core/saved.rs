@@ -29,7 +29,10 @@ fn decoded(saved: String) -> String {
 fn assert_same(fleet: impl Fn() -> Case, path: &str, text: &str) {
     let result = |text: &str| {
         let checked = fleet().file(path, text).clean();
-        (checked.tree(), checked.plan.facts.get("workflows").cloned())
+        (
+            checked.tree(),
+            checked.plan.facts.get("workflows").map(ToString::to_string),
+        )
     };
     let clean = result(text);
     for saved in savings(text) {
@@ -57,7 +60,7 @@ fn the_files_of_a_config() {
         || {
             fleet![
                 pool(),
-                workflows!(path = "flows", repository = "https://github.com/acme/web")
+                workflows!(path = "flows", repo = "https://github.com/acme/web")
             ]
         },
         "config/flows/ci.yml",

@@ -72,8 +72,9 @@ fn argocd_adopts_the_release_that_was_installed() {
         folder = "infra",
         release_name = "cd",
         app_name = "self",
-        chart_repository = "oci://registry.example/charts/",
-        app_patch = values!({ "spec": { "revisionHistoryLimit": 3 } }),
+        chart_repo = "oci://registry.example/charts/",
+        patch = patch!(application = values!({ "spec": { "revisionHistoryLimit": 3 } })),
+        root_patch = values!({ "spec": { "revisionHistoryLimit": 4 } }),
         ..base()
     ));
     let own = checked.application("self");
@@ -85,6 +86,8 @@ fn argocd_adopts_the_release_that_was_installed() {
         "$values/infra/manifests/ci/install/values.yaml"
     );
     assert_eq!(own["spec"]["revisionHistoryLimit"], 3);
+    let root = checked.application("bootstrap");
+    assert_eq!(root["spec"]["revisionHistoryLimit"], 4);
     assert!(own["metadata"]["finalizers"].is_null());
     let main = &checked.tree()["ci/terraform/main.tf"];
     for line in [
@@ -108,6 +111,13 @@ fn terraform_keeps_the_release_if_argocd_does_not() {
     assert!(!tree.contains_key("ci/argocd/applications/argocd.yaml"));
     assert!(!tree["ci/terraform/main.tf"].contains("ignore_changes = all"));
     assert!(tree["ci/terraform/variables.tf"].contains("= \"1m\""));
+}
+
+#[test]
+fn a_patch_for_an_application_that_is_not_there_is_reported() {
+    let patch = patch!(application = values!({ "spec": { "revisionHistoryLimit": 3 } }));
+    let checked = check(argocd!(self_managed = false, patch, ..base()));
+    assert_eq!(checked.rules(), ["unused-install-setting"]);
 }
 
 #[test]

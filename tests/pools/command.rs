@@ -56,7 +56,7 @@ fn a_workflow_is_checked_when_it_appears_or_changes_and_in_another_checkout() {
             "check",
             "--workflows",
             "other",
-            "--repository",
+            "--repo",
             "https://github.com/acme/app",
         ])
         .exits(0);

@@ -212,7 +212,7 @@ fn label_tracking_keeps_argo_cd_off_the_listener() {
 #[test]
 fn a_controller_that_is_managed_elsewhere_still_gives_its_account() {
     let arc = arc!(
-        managed = false,
+        external = true,
         namespace = "arc",
         service_account = "manager"
     );
@@ -280,7 +280,7 @@ fn text_that_the_chart_would_garble_is_refused_or_kept_from_it() {
 fn wrapped(dependency: &str) -> argosmith_tests::Checked {
     let cluster = cluster!(argocd = argocd!(folder = "infra"), ..ci());
     let pool = runner_pool!(
-        wrapper_chart = wrapper_chart!(path = "charts/runners/"),
+        wrapper_chart = wrapper_chart!(path = "/charts/runners/"),
         ..linux()
     );
     let chart =
@@ -288,6 +288,20 @@ fn wrapped(dependency: &str) -> argosmith_tests::Checked {
     fleet![cluster, pool]
         .file("../charts/runners/Chart.yaml", &chart)
         .check()
+}
+
+#[test]
+fn a_wrapper_is_found_from_the_workspace_like_any_source() {
+    let at = |path| {
+        let cluster = cluster!(argocd = argocd!(folder = "infra"), ..ci());
+        let pool = runner_pool!(wrapper_chart = wrapper_chart!(path), ..linux());
+        let chart = "dependencies: [{name: gha-runner-scale-set, version: 0.14.2}]";
+        fleet![cluster, pool].file("runners/Chart.yaml", chart)
+    };
+    let checked = at("runners").clean();
+    let source = &checked.application("linux")["spec"]["source"];
+    assert_eq!(source["path"], "infra/runners");
+    at("../../runners").check().only("invalid-value");
 }
 
 #[test]

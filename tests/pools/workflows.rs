@@ -22,7 +22,7 @@ fn runners(workflows: Workflows) -> Case {
             runner_group = "gpu",
             ..pool("gpu")
         ),
-        outside_runners!(
+        external_runners!(
             labels = ["self-hosted", "macos", "xcode-26"],
             github = "https://github.com/acme"
         ),
@@ -31,7 +31,7 @@ fn runners(workflows: Workflows) -> Case {
 }
 
 fn app() -> Workflows {
-    workflows!(repository = "https://github.com/acme/app")
+    workflows!(repo = "https://github.com/acme/app")
 }
 
 /// The example's workflows, with one replacement in one of them.
@@ -165,7 +165,7 @@ fn each_twin_fails_at_its_line_with_the_nearest_label() {
 
 #[test]
 fn a_job_reaches_only_the_pools_of_its_scope() {
-    let of = |url: &str| workflows!(repository = url);
+    let of = |url: &str| workflows!(repo = url);
     assert!(
         job(of("https://github.com/ACME/other/"), "Acme-Small")
             .findings
@@ -262,7 +262,7 @@ fn no_expression_panics() {
 fn the_labels_are_written_for_actionlint() {
     let checked = fleet![
         runner_pool!(labels = ["big*"], ..linux()),
-        outside_runners!(labels = ["mac"])
+        external_runners!(labels = ["mac"])
     ]
     .clean();
     assert_eq!(

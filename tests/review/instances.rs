@@ -282,7 +282,7 @@ fn an_argo_cd_on_kustomize_needs_server_side_apply_too() {
     let off = values!({ "spec": { "syncPolicy": { "syncOptions": [] } } });
     let installed = |install| {
         fleet![cluster!(
-            argocd = argocd!(install = install, app_patch = off.clone()),
+            argocd = argocd!(install = install, patch = patch!(application = &off)),
             ..ci()
         )]
     };

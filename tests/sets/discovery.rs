@@ -10,7 +10,7 @@ const CACHE: &str =
     "repo: https://charts.example.com\nchart: cache\nversion: 1.0.0\nvalues:\n  size: 2\n";
 
 fn apps() -> Discovery {
-    discovery!(folder = "apps", template = app!(clusters = [ci()]))
+    discovery!(path = "apps", template = app!(clusters = [ci()]))
 }
 
 fn with_files(discovery: Discovery) -> Case {

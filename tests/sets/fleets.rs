@@ -162,7 +162,7 @@ fn sets(eu: &Cluster) -> Vec<ApplicationSet> {
 pub fn platform(server: &str) -> Case {
     let eu = edge(server, "eu", "production");
     let clusters = vec![hub(), eu.clone(), edge(server, "test", "staging")];
-    let found = discovery!(folder = "found", template = app!(clusters = [hub()]));
+    let found = discovery!(path = "found", template = app!(clusters = [hub()]));
     FILES
         .iter()
         .fold(fleet![clusters, sets(&eu), found], |case, (path, text)| {

@@ -52,7 +52,7 @@ fn each_fault_is_told_once() {
             application = values!({ "metadata": { "annotations": { "argocd.argoproj.io/sync-wave": wave } } })
         )
     };
-    let found = || discovery!(folder = "apps", template = app!(clusters = [ci()]));
+    let found = || discovery!(path = "apps", template = app!(clusters = [ci()]));
     let folder = || app!(source = directory!(path = "base"), ..web());
     let shop = || project!(name = "shop", clusters = [ci()]);
     let in_shop = || app!(project = "shop", ..web());

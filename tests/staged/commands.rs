@@ -26,7 +26,13 @@ fn check_speaks_json_and_github() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|one| json!([one["level"], one["source"]["file"], one["data"]["file"]]))
+        .map(|one| {
+            json!([
+                one["level"],
+                one["place"]["file"],
+                one["data_place"]["file"]
+            ])
+        })
         .collect();
     assert_eq!(
         places,

@@ -8,14 +8,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-/// The result of one build of a config.
+/// The result of one build of a config. Its files are kept apart: see [`crate::stored`].
 #[derive(Default, Serialize, Deserialize)]
 pub struct Output {
     /// What the rules found.
     pub findings: Vec<Finding>,
-    /// What `generate` writes, unless there is an error. See [`crate::stored`].
-    #[serde(skip)]
-    pub files: Vec<OutputFile>,
     /// What commands need to know besides, by name. Each decodes only its own.
     pub facts: BTreeMap<String, Box<RawValue>>,
 }

@@ -273,7 +273,7 @@ fn argo_cd_makes_of_each_source_what_rendering_does() {
         cluster!(
             kubernetes_version = "1.34.0",
             labels = [("tier", "hub")],
-            destination = Destination::Name,
+            destination_by = Destination::Name,
             ..hub()
         ),
         twins("echo", echo),

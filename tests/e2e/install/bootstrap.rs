@@ -26,7 +26,7 @@ fn helm_installs_from_a_mirror_and_argocd_takes_over() {
     let lab = Lab::kubernetes();
     lab.mirror_charts("oci://registry.example/charts");
     let team = Team::new(&lab, "install-helm")
-        .with_argocd(r#"chart_repository = "oci://registry.example/charts""#);
+        .with_argocd(r#"chart_repo = "oci://registry.example/charts""#);
     team.push("Add the fleet");
     team.run(&["bootstrap", "ci", "--context", "lob"])
         .exits(2)

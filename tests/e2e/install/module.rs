@@ -62,7 +62,7 @@ fn a_parent_module_passes_its_providers_and_text_stays_text() {
     let info: Vec<_> = texts
         .map(|text| json!({"name": "text", "value": text}))
         .collect();
-    let patch = patch!(application = values!({ "spec": { "info": info } }));
+    let root_patch = values!({ "spec": { "info": info } });
     let login = secret!(name = "gitops", provider = Provider::Terraform);
     let argocd = argocd!(
         repositories = [repository!(url = REPO, credentials = &login)],
@@ -71,7 +71,7 @@ fn a_parent_module_passes_its_providers_and_text_stays_text() {
         revision = "main",
         install = Install::Terraform,
         terraform_providers = false,
-        patch = patch
+        root_patch
     );
     let ci = cluster!(name = "ci", argocd = argocd);
     let edge = cluster!(

@@ -69,16 +69,7 @@ fn test(arguments: &[String]) -> Result<bool> {
     tools::install(&root.join("tests/lab/environment.yml"), &tools)?;
     let inputs = upstream::locate(&cache, &tools)?;
 
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    // What Cargo told this program about its own package would make the nested call rebuild.
-    for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
-            cargo.env_remove(name);
-        }
-    }
+    let mut cargo = argosmith_cli::project::cargo();
     cargo
         .current_dir(root)
         .env("ARGOSMITH_E2E_TOOLS", &tools)

@@ -55,12 +55,11 @@ fn build(package: &str) -> io::Result<()> {
     );
     let disk = Arc::new(Disk::new());
     let unreached = modules::unreached(&disk)?;
-    let mut output = Output::default();
+    let (mut output, mut files) = (Output::default(), Vec::new());
     let judged = match lower(&disk) {
         Ok(mut plan) => {
             let judged = argosmith_rules::judge(&plan, unreached);
-            (output.files, output.facts) =
-                (mem::take(&mut plan.outputs), mem::take(&mut plan.facts));
+            (files, output.facts) = (mem::take(&mut plan.outputs), mem::take(&mut plan.facts));
             // The process is about to end, and freeing a large fleet takes as long as checking it.
             mem::forget(plan);
             judged
@@ -84,9 +83,9 @@ fn build(package: &str) -> io::Result<()> {
     let findings = out.join("findings.json");
     write_json(&findings, &for_macros)?;
     write_json(&out.join("plan.json"), &output)?;
-    fs::write(out.join("files.jsonl"), stored::encode(&output.files)?)?;
+    fs::write(out.join("files.jsonl"), stored::encode(&files)?)?;
     println!("cargo::rustc-env=ARGOSMITH_FINDINGS={}", findings.display());
-    mem::forget(output);
+    mem::forget(files);
     Ok(())
 }
 

@@ -28,7 +28,7 @@ pub struct Flags {
     workflows: Option<PathBuf>,
     /// The repository that those workflows run in [default: the checkout's `origin`]
     #[arg(long, value_name = "URL", requires = "workflows", value_parser = workflows::repository)]
-    repository: Option<String>,
+    repo: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,8 +48,8 @@ struct Entry {
     level: Level,
     message: String,
     help: String,
-    source: Option<Place>,
-    data: Option<Place>,
+    place: Option<Place>,
+    data_place: Option<Place>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ struct Report {
 
 pub fn run(flags: &Flags) -> Result<Outcome> {
     let project = Project::find()?;
-    let build = project.build(&[])?;
+    let build = project.build()?;
     let mut findings = entries(&project, &build);
     let mut tally: Tally = build
         .output
@@ -71,7 +71,7 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
         .unwrap_or_default();
     let mut elsewhere = Vec::new();
     if let Some(folder) = flags.workflows.as_ref().filter(|_| build.output.is_some()) {
-        let verdict = workflows::check(&project, folder, flags.repository.as_deref())?;
+        let verdict = workflows::check(&project, folder, flags.repo.as_deref())?;
         (elsewhere, tally) = (verdict.findings, verdict.tally);
     }
     findings.extend(elsewhere.iter().map(|finding| Entry {
@@ -79,8 +79,8 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
         level: finding.level,
         message: finding.message.clone(),
         help: finding.help.clone(),
-        source: None,
-        data: finding.data.clone(),
+        place: None,
+        data_place: finding.data.clone(),
     }));
     let errors = findings
         .iter()
@@ -124,11 +124,7 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
 }
 
 fn entries(project: &Project, build: &Build) -> Vec<Entry> {
-    let top = project
-        .root
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .unwrap_or(&project.workspace);
+    let top = project.checkout().unwrap_or(&project.workspace);
     let from_top = |folder: &Path, place: &Option<Place>| {
         let prefix = folder
             .strip_prefix(top)
@@ -150,8 +146,8 @@ fn entries(project: &Project, build: &Build) -> Vec<Entry> {
         level: finding.level,
         message: finding.message.clone(),
         help: finding.help.clone(),
-        source: from_top(&project.root, &finding.source),
-        data: from_top(&project.root, &finding.data),
+        place: from_top(&project.root, &finding.source),
+        data_place: from_top(&project.root, &finding.data),
     });
     // The compiler puts words of its own before a warning of ours.
     let is_ours = |text: &str| {
@@ -169,8 +165,8 @@ fn entries(project: &Project, build: &Build) -> Vec<Entry> {
             level: said.level,
             message: said.message.clone(),
             help: String::new(),
-            source: from_top(&project.workspace, &said.place),
-            data: None,
+            place: from_top(&project.workspace, &said.place),
+            data_place: None,
         });
     ours.chain(compiler).collect()
 }
@@ -183,7 +179,7 @@ fn annotation(entry: &Entry) -> String {
     };
     let property = |value: &str| text(value).replace(':', "%3A").replace(',', "%2C");
     let mut properties = Vec::new();
-    if let Some(place) = entry.data.as_ref().or(entry.source.as_ref()) {
+    if let Some(place) = entry.data_place.as_ref().or(entry.place.as_ref()) {
         properties.push(format!("file={}", property(&place.file)));
         properties.extend(
             [("line", place.line), ("col", place.column)]

@@ -24,7 +24,7 @@ pub(super) fn check(project: &Project, given: &Path, repository: Option<&str>) -
     match &repository {
         Some(url) => eprintln!("Checking {} as {url}", folder.display()),
         None => eprintln!(
-            "Checking {} against every pool; `--repository URL` narrows that",
+            "Checking {} against every pool; `--repo URL` narrows that",
             folder.display()
         ),
     }
@@ -57,7 +57,7 @@ pub(super) fn check(project: &Project, given: &Path, repository: Option<&str>) -
     Ok(verdict)
 }
 
-/// Reads `--repository`.
+/// Reads `--repo`.
 pub(super) fn repository(text: &str) -> Result<String, String> {
     GitHubUrl::CHECK(text)
         .map(|()| text.into())

@@ -125,7 +125,7 @@ pub fn run(command: Command) -> Result<Outcome> {
 
 /// The tools read the files on disk, so those must be the config's.
 fn refuse_stale_files(evaluation: &Evaluation, cluster: &str) -> Result<()> {
-    for file in &evaluation.output.files {
+    for file in &evaluation.files()? {
         let path = Path::new(&file.path);
         if ["bootstrap.yaml", "install"]
             .iter()

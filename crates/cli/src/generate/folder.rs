@@ -8,8 +8,8 @@ use crate::project::{Broken, Evaluation};
 
 /// The folder is stated, and not taken from Git, so that an export without `.git` gives the same bytes.
 pub fn check(evaluation: &Evaluation) -> Result<()> {
-    let root = evaluation.project.root.canonicalize()?;
-    let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+    let root = &evaluation.project.root;
+    let Some(top) = evaluation.project.checkout() else {
         return Ok(());
     };
     let parts: Vec<_> = root

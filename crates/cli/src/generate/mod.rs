@@ -49,7 +49,7 @@ pub fn tree(evaluation: &mut Evaluation) -> Result<Tree> {
         ..Flags::default()
     };
     let mut tree = tree::render(&rendered::files(evaluation, &flags)?);
-    tree.append(&mut tree::render(&evaluation.output.files));
+    tree.append(&mut tree::render(&evaluation.files()?));
     Ok(tree)
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn write(project: &Project) -> Result<()> {
 fn update(project: &Project, flags: &Flags) -> Result<Changes> {
     // Held from before the build, so that an older plan cannot be written over a newer one.
     let _lock = lock(project)?;
-    let mut evaluation = project.evaluate_undecoded()?;
+    let mut evaluation = project.evaluate()?;
     folder::check(&evaluation)?;
     let (rendered, record) = (
         rendered::files(&mut evaluation, flags)?,

@@ -54,7 +54,7 @@ pub fn run(command: Command) -> Result<Outcome> {
 /// The fleet's checks. A failing case is a compile error, so a fleet with errors must do as well.
 fn load() -> Result<Vec<InstanceChecks>> {
     let project = Project::find()?;
-    let build = project.build(&[])?;
+    let build = project.build()?;
     build
         .messages
         .iter()

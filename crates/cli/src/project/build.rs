@@ -1,6 +1,5 @@
 //! Has Cargo check the config, and reads what its build stage left.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -41,16 +40,8 @@ pub struct CompilerMessage {
 }
 
 impl Project {
-    /// Checks the config, with `variables` in its environment.
-    pub fn build(&self, variables: &[(&str, &OsStr)]) -> Result<Build> {
-        let mut build = self.build_undecoded(variables)?;
-        if let Some(output) = &mut build.output {
-            output.files = decode(&build.stored)?;
-        }
-        Ok(build)
-    }
-
-    pub(super) fn build_undecoded(&self, variables: &[(&str, &OsStr)]) -> Result<Build> {
+    /// Checks the config.
+    pub fn build(&self) -> Result<Build> {
         let mut cargo = locate::cargo();
         cargo.args([
             "check",
@@ -59,10 +50,7 @@ impl Project {
             "--package",
             &self.package.repr,
         ]);
-        cargo
-            .envs(variables.iter().copied())
-            .current_dir(&self.workspace)
-            .stdin(Stdio::null());
+        cargo.current_dir(&self.workspace).stdin(Stdio::null());
         if io::stderr().is_terminal() {
             cargo.stderr(Stdio::inherit());
         } else {
@@ -109,12 +97,10 @@ impl Project {
         }
         Ok(build)
     }
-}
 
-impl Project {
     /// Like [`Evaluation::query`], even if the fleet has findings, as long as it type-checks.
     pub fn query(&self, query: &[&str]) -> Result<Value> {
-        let build = self.build(&[])?;
+        let build = self.build()?;
         match build.output {
             Some(output) => Evaluation {
                 project: self.clone(),
@@ -128,7 +114,7 @@ impl Project {
     }
 }
 
-pub(super) fn decode(lines: &str) -> Result<Vec<OutputFile>> {
+fn decode(lines: &str) -> Result<Vec<OutputFile>> {
     stored::split(lines)
         .iter()
         .map(|file| Ok(file.decode()?))
@@ -162,6 +148,11 @@ impl CompilerMessage {
 }
 
 impl Build {
+    /// The files that the config gives.
+    pub fn files(&self) -> Result<Vec<OutputFile>> {
+        decode(&self.stored)
+    }
+
     /// How many errors there are. The plan's own count stands in if the compiler was silenced.
     pub fn errors(&self) -> usize {
         let compiled = self
@@ -207,6 +198,11 @@ impl Build {
 }
 
 impl Evaluation {
+    /// The files that the config gives.
+    pub fn files(&self) -> Result<Vec<OutputFile>> {
+        decode(&self.stored)
+    }
+
     /// Puts a question to the config: see `argosmith_plan::answer`.
     pub fn query(&self, query: &[&str]) -> Result<Value> {
         let stage = self

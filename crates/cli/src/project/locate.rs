@@ -10,7 +10,7 @@ use cargo_metadata::{DependencyKind, MetadataCommand, Package};
 use super::Project;
 
 /// Cargo, without what the `cargo xtask` around us has set: that would make it rebuild.
-pub(super) fn cargo() -> Command {
+pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();

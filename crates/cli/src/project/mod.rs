@@ -11,6 +11,7 @@ use argosmith_plan::Output;
 use sha2::{Digest, Sha256};
 
 pub use build::{Build, CompilerMessage};
+pub use locate::cargo;
 
 /// One fleet in a Cargo workspace.
 #[derive(Clone)]
@@ -30,7 +31,7 @@ pub struct Project {
 pub struct Evaluation {
     /// Where it is.
     pub project: Project,
-    /// Its warnings, files and facts.
+    /// Its warnings and facts.
     pub output: Output,
     stage: Option<PathBuf>,
     /// The files, as `argosmith_plan::stored` has them.
@@ -65,6 +66,12 @@ impl Project {
         self.root.join("manifests")
     }
 
+    /// The top of the Git checkout that holds the fleet.
+    pub fn checkout(&self) -> Option<&Path> {
+        let mut folders = self.root.ancestors();
+        folders.find(|folder| folder.join(".git").exists())
+    }
+
     /// A folder for what may be lost without harm, apart from that of any other fleet.
     pub fn cache(&self) -> PathBuf {
         let id = Sha256::digest(self.root.as_os_str().as_encoded_bytes());
@@ -73,14 +80,7 @@ impl Project {
 
     /// Builds the config, shows its errors and warnings on stderr, and fails if there is an error.
     pub fn evaluate(&self) -> Result<Evaluation> {
-        let mut evaluation = self.evaluate_undecoded()?;
-        evaluation.output.files = build::decode(&evaluation.stored)?;
-        Ok(evaluation)
-    }
-
-    /// Like [`Project::evaluate`], with the files only in `stored`.
-    pub(crate) fn evaluate_undecoded(&self) -> Result<Evaluation> {
-        let build = self.build_undecoded(&[])?;
+        let build = self.build()?;
         for message in &build.messages {
             anstream::eprint!("{}", message.rendered);
         }

@@ -31,7 +31,7 @@ kind! {
         /// Its name in Argo CD. Default: `name`, or `in-cluster` where Argo CD itself runs.
         argocd_name: Text,
         /// How Applications refer to it. Default: by name, or by server where Argo CD itself runs.
-        destination: Destination,
+        destination_by: Destination,
         /// The project of whatever runs on it and names no other. It merges into its environments'.
         project: Partial<Project>,
         /// Its version of Kubernetes, which rendered charts see.

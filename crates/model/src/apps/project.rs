@@ -17,7 +17,7 @@ kind! {
         /// default project: the cluster's name.
         name: ObjectName [required],
         /// Goes before the name of a default project that has no `name`.
-        prefix: Text,
+        name_prefix: Text,
         /// Whether a default project without a `name` is named after the cluster's environment, so
         /// that each environment has one. Default: `false`.
         per_environment: bool,

@@ -18,7 +18,7 @@ kind! {
         /// Whether an `https://` URL is a Helm repository, and not Git. Default: `false`.
         helm: bool,
         /// Whether the credentials are for every repository whose URL starts with `url`. Default: `false`.
-        prefix: bool,
+        match_prefix: bool,
         /// The only project that may use them.
         project: ProjectName,
         /// The proxy through which to reach it.

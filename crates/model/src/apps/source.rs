@@ -271,7 +271,7 @@ impl Convert<HelmValues> for Items<ValuesLayer> {
 }
 
 text! {
-    /// A folder in Git, relative to the one that holds `config/` and `manifests/`. One that starts
+    /// A path in Git, relative to the folder that holds `config/` and `manifests/`. One that starts
     /// with `/`, or is in another repository, is relative to the repository's root.
     SourcePath => source_path;
     /// The URL of a Helm repository (`https://…`), an OCI registry (`oci://…`) or a Git repository.

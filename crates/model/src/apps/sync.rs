@@ -1,6 +1,6 @@
 //! How Argo CD syncs an Application, and what its removal does.
 
-use super::GroupKind;
+use crate::settings::{ApiGroup, KindName};
 use crate::{Checked, Duration, Int, LabelKey, LabelValue, List, Map, Name, Text, invalid};
 
 kind! {
@@ -102,8 +102,10 @@ choice! {
 kind! {
     /// Fields of some objects that Argo CD is to leave to something else.
     block IgnoreDifference = ignore_difference {
-        /// The objects' group and kind, like `apps/Deployment`.
-        kind: GroupKind [required],
+        /// The API group. Leave it out for the core group.
+        group: ApiGroup,
+        /// The kind.
+        kind: KindName [required],
         /// The only object's name.
         name: Text,
         /// The only namespace.

@@ -40,13 +40,13 @@ kind! {
     /// A field of the pod itself: `pod_field!(path = "spec.nodeName")`.
     block PodField = pod_field {
         /// The field, as Kubernetes' `fieldPath` names it.
-        path: FieldPath [required],
+        path: PodFieldPath [required],
     }
 }
 
 text! {
     /// A field that Kubernetes can put in a variable, such as `"metadata.name"`.
-    FieldPath => field_path;
+    PodFieldPath => field_path;
 }
 
 fn field_path(text: &str) -> crate::Checked {

@@ -19,11 +19,11 @@ sized_kind! {
         app_name: ObjectName,
         /// The controller's service account. Default: `<release_name>-gha-rs-controller`.
         service_account: ObjectName,
-        /// `false` if something else installs the controller. Its version, namespace and account must
+        /// `true` if something else installs the controller. Its version, namespace and account must
         /// still be right. Default: `true`.
-        managed: bool,
+        external: bool,
         /// A mirror of both charts. Default: `"oci://ghcr.io/actions/actions-runner-controller-charts"`.
-        chart_repository: ChartRepo,
+        chart_repo: ChartRepo,
         /// Serves Prometheus metrics from the controller and from each pool's listener, at
         /// `:8080/metrics`.
         metrics: bool,

@@ -15,8 +15,8 @@ mod volume;
 mod workflows;
 
 pub use container::{
-    ConfigMapKey, Container, Env, EnvValue, FieldPath, PodField, PodSecurity, PodSecurityContext,
-    PullPolicy, Resources, Seccomp, SecretKey, SecurityContext,
+    ConfigMapKey, Container, Env, EnvValue, PodField, PodFieldPath, PodSecurity,
+    PodSecurityContext, PullPolicy, Resources, Seccomp, SecretKey, SecurityContext,
 };
 pub use controller::{ArcController, LogLevel, UpdateStrategy};
 pub use modes::{Docker, Kubernetes};
@@ -29,13 +29,13 @@ pub use volume::{
     AbsolutePath, AccessMode, Claim, ConfigMap, EmptyDir, EphemeralClaim, HostPath, Mount,
     MountValue, Mounts, Volume,
 };
-pub use workflows::{OutsideRunners, Workflows};
+pub use workflows::{ExternalRunners, Workflows};
 
 exports! {
     kinds: [
         RunnerPool, Docker, Kubernetes, Schedule, Period, Container, Resources, SecretKey, ConfigMapKey, PodField,
         Mount, EmptyDir, HostPath, Claim, EphemeralClaim, ConfigMap, Affinity, SecurityContext, PodSecurityContext,
-        Proxy, Listener, WrapperChart, ArcController, Node, StorageClass, Workflows, OutsideRunners,
+        Proxy, Listener, WrapperChart, ArcController, Node, StorageClass, Workflows, ExternalRunners,
     ],
     items: [standalone, AccessMode, LogLevel, PodSecurity, PullPolicy, Seccomp, UpdateStrategy],
 }

@@ -97,6 +97,6 @@ kind! {
         /// The largest volume that it provides.
         max_size: Bytes,
         /// Whether its `reclaimPolicy` is `Retain`.
-        retains: bool,
+        retain: bool,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{NodeLabels, Toleration};
 use crate::secrets::Secret;
-use crate::{LabelKey, List, Map, ObjectName, Ref, RepoPath, Text, Url};
+use crate::{LabelKey, List, Map, ObjectName, Ref, Text, Url};
 
 sized_kind! {
     /// The pod that listens for a pool's jobs. It runs in the controller's namespace. The jobs of a
@@ -38,6 +38,6 @@ kind! {
     /// checked against the cluster's ARC version, and gives the key that the values go under.
     block WrapperChart = wrapper_chart {
         /// The chart's folder.
-        path: RepoPath [required],
+        path: crate::apps::SourcePath [required],
     }
 }

@@ -9,7 +9,7 @@ kind! {
         /// The folder, such as `"../.github/workflows"`.
         path: File [required],
         /// The repository that the workflows run in. It decides which pools they can use.
-        repository: GitHubUrl [required],
+        repo: GitHubUrl [required],
         /// The enterprise that the repository belongs to. By default it can use the pools of any
         /// enterprise on its host.
         enterprise: GitHubUrl,
@@ -18,7 +18,7 @@ kind! {
 
 kind! {
     /// Runners that this fleet does not deploy, such as a rack of Macs or GitHub's larger runners.
-    declared OutsideRunners = outside_runners {
+    declared ExternalRunners = external_runners {
         /// Every label that one of them has, `self-hosted` included if it has that.
         labels: List<RunnerLabel> [required],
         /// Where they are registered. By default every repository can use them.

@@ -4,7 +4,7 @@ use crate::apps::{ConfigManagementPlugin, Repository};
 use crate::settings::Settings;
 use crate::{
     Checked, Duration, List, Name, ObjectName, Patch, Patches, RepoPath, RepoUrl, Revision, Url,
-    Values, Version, check_name, invalid,
+    Values, Version, WorkspacePath, check_name, invalid,
 };
 
 kind! {
@@ -33,19 +33,19 @@ kind! {
         /// The project of the root Application and of Argo CD's own. It must exist before the root
         /// syncs. Default: `default`.
         root_project: ObjectName,
+        /// Changes the root Application: `values!({ "spec": { "revisionHistoryLimit": 3 } })`.
+        root_patch: Patches,
         /// Whether an Application takes the install over, so that a commit changes Argo CD's settings
         /// and version. Default: `true`.
         self_managed: bool,
         /// The name of that Application. Default: `argocd`.
         app_name: ObjectName,
-        /// Changes that Application: `values!({ "spec": { "revisionHistoryLimit": 3 } })`.
-        app_patch: Patches,
         /// The name of the Helm release. Default: `argocd`.
         release_name: ArgoCdRelease,
         /// The version of the argo-cd chart, in place of the one that `version` chooses.
         chart_version: Version,
         /// A mirror of the argo-cd chart. Default: `"https://argoproj.github.io/argo-helm"`.
-        chart_repository: ChartMirror,
+        chart_repo: ChartMirror,
         /// More values for the argo-cd chart. `null` removes one of the chart's defaults.
         values: Values,
         /// Where `Install::Kustomize` finds Argo CD's manifest. Default: upstream's `install.yaml`
@@ -56,7 +56,7 @@ kind! {
         /// `false` leaves the `provider` blocks out of the Terraform module, so that a parent module
         /// can pass its own and use `depends_on`. Default: `true`.
         terraform_providers: bool,
-        /// Changes the root `application`, or the `values` of the argo-cd chart.
+        /// Changes Argo CD's own `application`, or the `values` of the argo-cd chart.
         patch: Patch,
     }
 }
@@ -83,7 +83,7 @@ text! {
     /// chart's name.
     ChartMirror => chart_mirror;
     /// A URL, or a path relative to the folder that holds `config/` and `manifests/`.
-    ManifestLocation => |text| if text.contains("://") { Url::CHECK(text) } else { RepoPath::CHECK(text) };
+    ManifestLocation => |text| if text.contains("://") { Url::CHECK(text) } else { WorkspacePath::CHECK(text) };
 }
 
 fn chart_mirror(text: &str) -> Checked {

@@ -79,7 +79,7 @@ pub use name::{
     EnvName, LabelKey, LabelValue, Name, ObjectName, Text, check_name, reads_as_plain_text,
 };
 pub use number::{Count, CountRange, Int};
-pub use path::{File, RepoPath};
+pub use path::{File, RepoPath, WorkspacePath};
 pub use quantity::{Bytes, Quantity};
 pub use url::{GitHubUrl, RepoUrl, Url};
 pub use version::{Revision, Version};

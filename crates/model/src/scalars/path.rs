@@ -1,4 +1,4 @@
-//! Paths. Both kinds use `/` on every system, so that a config gives the same output everywhere.
+//! Paths. All use `/` on every system, so that a config gives the same output everywhere.
 
 use crate::{Checked, invalid};
 
@@ -6,7 +6,9 @@ text! {
     /// A file or folder that is read at compile time, relative to the config crate's folder.
     File => |text| relative(text, "the config crate's folder");
     /// A path in a Git repository, relative to its root.
-    RepoPath => repo_path;
+    RepoPath => |text| inside(text, "the repository");
+    /// A path in the workspace: the folder that holds `config/` and `manifests/`.
+    WorkspacePath => |text| inside(text, "the workspace");
 }
 
 impl RepoPath {
@@ -44,13 +46,14 @@ fn relative(text: &str, root: &str) -> Checked {
     )
 }
 
-fn repo_path(text: &str) -> Checked {
-    relative(text, "the repository's root")?;
+fn inside(text: &str, tree: &str) -> Checked {
+    let root = format!("{tree}'s root");
+    relative(text, &root)?;
     if RepoPath::join([text]).split('/').next() != Some("..") {
         return Ok(());
     }
     invalid(
-        format!("the path {text:?} leaves the repository, so Argo CD would refuse it"),
-        "write it relative to the repository's root",
+        format!("the path {text:?} leaves {tree}, so Argo CD might not find it"),
+        format!("write it relative to {root}"),
     )
 }

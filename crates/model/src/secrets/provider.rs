@@ -1,7 +1,7 @@
 //! Who puts a Secret into each namespace that needs it.
 
 use super::DataKey;
-use crate::{Duration, Map, ObjectName, RepoPath, Text};
+use crate::{Duration, Map, ObjectName, Text};
 
 kind! {
     /// The External Secrets Operator provides the Secret. An ExternalSecret is generated for each
@@ -16,7 +16,7 @@ kind! {
         /// The store's entry for each key of the Secret, where they are kept apart.
         entries: Map<DataKey, Text>,
         /// How often the store is read. Default: `"1h"`.
-        refresh: Duration,
+        refresh_interval: Duration,
         /// Writes `external-secrets.io/v1beta1`, for operators before 0.16.
         v1beta1: bool,
     }
@@ -30,6 +30,6 @@ kind! {
     /// SOPS needs a plugin to decrypt it, so one of your own apps must deploy it.
     block EncryptedFile = encrypted_file {
         /// The file, with one object in it. `{cluster}` and `{namespace}` stand for those of each use.
-        path: RepoPath [required],
+        path: crate::apps::SourcePath [required],
     }
 }

@@ -1,7 +1,7 @@
 //! A folder whose entries are apps.
 
 use crate::apps::{App, Partial};
-use crate::{List, RepoPath, Text};
+use crate::{List, Text, WorkspacePath};
 
 kind! {
     /// One app for each entry of a folder, so that adding an app is adding a file.
@@ -9,8 +9,8 @@ kind! {
     /// An entry is a subfolder with manifests, a kustomization or a chart, or a YAML file with the
     /// keys `name`, `namespace`, `repo`, `chart`, `version`, `values` and `enabled`.
     declared Discovery = discovery {
-        /// The folder, relative to the one that holds `config/` and `manifests/`.
-        folder: RepoPath [required],
+        /// The folder.
+        path: WorkspacePath [required],
         /// Globs of the only entries to take, such as `team-*`. Default: all.
         include: List<Text>,
         /// Globs of entries to leave out.

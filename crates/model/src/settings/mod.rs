@@ -12,7 +12,8 @@ pub use health_check::{Conditions, Health, HealthCase, HealthCheck, Phases, Ship
 pub use rbac::{Rbac, RbacRole};
 pub use resources::{IgnoredFields, ResourceActions, ResourceFilter};
 pub use scalars::{
-    AccountName, ApiGroup, Condition, ConfigKey, FieldPath, Grant, KindName, Line, Lua, Request,
+    AccountName, ApiGroup, Condition, ConfigKey, FieldPath, KindName, Line, Lua, Permission,
+    Request,
 };
 pub use sign_in::{DexConnector, LocalAccount, Oidc};
 

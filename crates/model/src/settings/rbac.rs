@@ -1,6 +1,6 @@
 //! Who may do what in Argo CD.
 
-use super::{Grant, Line, Request};
+use super::{Line, Permission, Request};
 use crate::{File, List, Text};
 
 kind! {
@@ -33,8 +33,8 @@ kind! {
         /// The roles whose permissions it also has.
         inherits: List<Line>,
         /// What it may do: `["sync applications web/*"]`.
-        grants: List<Grant>,
+        grants: List<Permission>,
         /// What its members may not do, whatever other roles they have.
-        denies: List<Grant>,
+        denies: List<Permission>,
     }
 }

@@ -20,7 +20,7 @@ text! {
     /// One line of text.
     Line => line;
     /// An action, a resource and an object, each of which may hold `*`: `"sync applications web/*"`.
-    Grant => |text| words(text, Grant::parts(text), "an action, a resource and an object", "sync applications web/*");
+    Permission => |text| words(text, Permission::parts(text), "an action, a resource and an object", "sync applications web/*");
     /// A subject, an action, a resource and an object: `"acme:web sync applications web/shop"`.
     Request => |text| words(text, Request::parts(text), "a subject, an action, a resource and an object", "acme:web sync applications web/shop");
 }
@@ -39,7 +39,7 @@ impl Condition {
     }
 }
 
-impl Grant {
+impl Permission {
     /// The action, the resource and the object.
     pub fn parts(text: &str) -> Option<[&str; 3]> {
         text.split_whitespace().collect::<Vec<_>>().try_into().ok()

@@ -125,10 +125,9 @@ fn finalizers(delivery: &Delivery) -> Value {
 }
 
 fn ignore_difference(ignored: &Located<IgnoreDifference>) -> Value {
-    let (group, kind) = ignored.kind.get().map_or(("", ""), |kind| kind.parts());
     object! {
-        "group": (!group.is_empty()).then_some(group),
-        "kind": Value::from(kind).at(ignored.kind.origin()),
+        "group": (!ignored.group.text().is_empty()).then_some(&ignored.group),
+        "kind": &ignored.kind,
         "name": &ignored.name,
         "namespace": &ignored.namespace,
         "jsonPointers": ignored.json_pointers.value().non_empty(),

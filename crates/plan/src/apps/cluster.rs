@@ -69,7 +69,7 @@ impl PlannedCluster {
 
     /// An Application's or a project's destination.
     pub fn destination(&self, namespace: impl Into<Value>) -> Value {
-        let wanted = self.cluster.destination.get();
+        let wanted = self.cluster.destination_by.get();
         let by_server = wanted.map_or(self.is_local(), |wanted| *wanted == Destination::Server);
         let server = if by_server {
             self.server()
@@ -148,11 +148,11 @@ fn project_name(project: &Project, cluster: &Cluster, leaf: Option<&Environment>
     let base = leaf
         .filter(|_| project.per_environment.is(false))
         .map_or(&cluster.name, |environment| &environment.name);
-    let default = format!("{}{}", project.prefix.text(), base.text());
+    let default = format!("{}{}", project.name_prefix.text(), base.text());
     project
         .name
         .value()
-        .or(Value::from(default).at(project.prefix.origin().or(base.origin())))
+        .or(Value::from(default).at(project.name_prefix.origin().or(base.origin())))
 }
 
 /// A cluster that has none gets a blank one, so that what runs on it is still checked.

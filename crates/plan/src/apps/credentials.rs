@@ -30,7 +30,7 @@ pub(super) fn lower(plan: &mut Plan) {
     }
     for instance in plan.instances.clone().values() {
         if let Some(clusters) = registered_elsewhere.remove(&instance.name) {
-            let list = object! { "version": 1, "clusters": clusters };
+            let list = object! { "format": 1, "clusters": clusters };
             plan.emit(
                 format!("{}/clusters.yaml", instance.name),
                 &instance.owner,
@@ -228,7 +228,7 @@ fn repository(plan: &mut Plan, instance: &Instance, repository: &Repository) {
     };
     let labels = Value::map([(
         SECRET_TYPE,
-        if repository.prefix.is(false) {
+        if repository.match_prefix.is(false) {
             "repo-creds"
         } else {
             "repository"

@@ -1,6 +1,10 @@
 //! Paths in the repository, which use `/` on every system.
 
-use argosmith_model::RepoPath;
+use argosmith_model::apps::SourcePath;
+use argosmith_model::{Field, Owner, RepoPath};
+
+use crate::Plan;
+use crate::install::Instance;
 
 /// The names that Kustomize, and so Argo CD, takes for a kustomization.
 pub const KUSTOMIZATION_FILES: [&str; 3] =
@@ -17,6 +21,33 @@ pub fn join(folder: &str, path: &str) -> Option<String> {
         Some("..") => None,
         Some(".") => Some(String::new()),
         _ => Some(joined),
+    }
+}
+
+impl Plan {
+    /// Where `path`, made from `field`, is from the repository's root; none if it must not be read.
+    pub(crate) fn source_path(
+        &mut self,
+        instance: &Instance,
+        owner: &Owner,
+        field: &Field<SourcePath>,
+        path: &str,
+    ) -> Option<String> {
+        SourcePath::CHECK(field.text()).ok()?;
+        let path = instance.source_path(path);
+        if let Err(invalid) = RepoPath::CHECK(&path) {
+            let help =
+                "write it relative to the workspace, or to the repository's root after a `/`";
+            self.problem(
+                "invalid-value",
+                owner,
+                field.origin(),
+                invalid.message,
+                help,
+            );
+            return None;
+        }
+        Some(path)
     }
 }
 

@@ -75,7 +75,7 @@ pub(super) fn lower(plan: &mut Plan) {
 fn defaults(plan: &mut Plan, projects: &mut Projects) {
     for cluster in plan.clusters.clone().into_values() {
         let name = &cluster.project_name;
-        if cluster.project.prefix.is_set()
+        if cluster.project.name_prefix.is_set()
             && let Err(invalid) = ObjectName::CHECK(name.text())
         {
             plan.problem(

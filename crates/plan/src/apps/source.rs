@@ -37,10 +37,9 @@ impl Folder {
         let is_own_repo = repo
             .as_str()
             .is_none_or(|repo| same_repo(repo, instance.repo.text()));
-        let base = if is_own_repo && !path.text().starts_with('/') {
-            instance.folder.as_str()
-        } else {
-            ""
+        let from_root = |path| match is_own_repo {
+            true => instance.source_path(path),
+            false => RepoPath::join([path]),
         };
         let revision = revision.or(if is_own_repo {
             instance.revision.clone()
@@ -49,8 +48,7 @@ impl Folder {
         });
         Folder {
             is_here: is_own_repo && revision == instance.revision,
-            path: Value::from(path.as_str().map(|path| RepoPath::join([base, path])))
-                .at(path.origin),
+            path: Value::from(path.as_str().map(from_root)).at(path.origin),
             repo: repo.or(&instance.repo),
             revision,
         }

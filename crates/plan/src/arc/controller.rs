@@ -126,7 +126,7 @@ pub(super) fn place(plan: &mut Plan) {
             release,
             application: None,
         };
-        if controller.arc.managed.is(true) {
+        if !controller.arc.external.is(false) {
             patched::controller(plan, &controller);
             references::of_controller(plan, &controller);
         }
@@ -142,7 +142,7 @@ pub(super) fn lower(plan: &mut Plan) {
     let mut controllers = std::mem::take(&mut plan.arc.controllers);
     for controller in controllers
         .values_mut()
-        .filter(|controller| controller.arc.managed.is(true))
+        .filter(|controller| !controller.arc.external.is(false))
     {
         let Controller {
             arc,

@@ -77,7 +77,7 @@ fn sources(cluster: &PlannedCluster, chart: &str, release: Value, values_file: &
     let arc = cluster.cluster.arc.get();
     let version =
         arc.and_then(|arc| Some(Value::from(arc.version.get()?.bare()).at(arc.version.origin())));
-    let repository = arc.map_or(CHARTS, |arc| arc.chart_repository.text_or(CHARTS));
+    let repository = arc.map_or(CHARTS, |arc| arc.chart_repo.text_or(CHARTS));
     let chart = object! {
         // Argo CD cannot find a `chart` under an address that starts with `oci://`.
         "repoURL": repository.trim_start_matches("oci://").trim_end_matches('/'),

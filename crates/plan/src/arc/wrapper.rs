@@ -19,13 +19,12 @@ pub(super) fn dependency(
     chart: &WrapperChart,
     known: &mut Dependencies,
 ) -> Value {
-    if RepoPath::CHECK(chart.path.text()).is_err() {
+    let instance = &placed.cluster.instance;
+    let Some(folder) = plan.source_path(instance, &placed.owner, &chart.path, chart.path.text())
+    else {
         return Value::NULL;
-    }
-    let path = placed
-        .cluster
-        .instance
-        .local_path(&format!("{}/Chart.yaml", chart.path.text()));
+    };
+    let path = instance.local_path(&format!("{folder}/Chart.yaml"));
     let mut read = |path: &String| {
         let file = plan.read(&placed.owner, path, chart.path.origin())?;
         let documents = Value::from(plan.parse_yaml(&placed.owner, &file)?);
@@ -64,10 +63,8 @@ pub(super) fn source(
     release: Value,
     values_file: &str,
 ) -> Value {
-    let (instance, folder) = (
-        &placed.cluster.instance,
-        RepoPath::join([chart.path.text()]),
-    );
+    let instance = &placed.cluster.instance;
+    let folder = instance.source_path(chart.path.text());
     object! {
         "repoURL": &instance.repo,
         "targetRevision": &instance.revision,

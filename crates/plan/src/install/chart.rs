@@ -22,7 +22,7 @@ impl ArgoCdChart {
     pub(super) fn of(instance: &Instance) -> ArgoCdChart {
         let argocd = &instance.argocd;
         let repository = argocd
-            .chart_repository
+            .chart_repo
             .text_or("https://argoproj.github.io/argo-helm");
         let pinned = argocd.chart_version.get().map(|version| version.bare());
         ArgoCdChart {

@@ -74,6 +74,16 @@ impl Instance {
         RepoPath::join([self.folder.as_str(), "manifests", path])
     }
 
+    /// From the repository's root: `path`, which starts at the workspace unless it starts with `/`.
+    pub fn source_path(&self, path: &str) -> String {
+        let start = if path.starts_with('/') {
+            ""
+        } else {
+            &self.folder
+        };
+        RepoPath::join([start, path])
+    }
+
     /// The path that [`crate::Files`] takes for a path in the repository.
     pub fn local_path(&self, repo_path: &str) -> String {
         let repo_path = RepoPath::join([repo_path]);

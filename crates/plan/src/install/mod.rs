@@ -33,11 +33,11 @@ pub(crate) fn lower(plan: &mut Plan) {
     for instance in plan.instances.clone().values() {
         let targets = ["application", "values"];
         let patch = plan.patch(&instance.owner, &instance.argocd.patch, "Argo CD", &targets);
-        let root = root::lower(plan, instance, &patch);
+        let root = root::lower(plan, instance);
         let settings = config_map(instance, "argocd-cm", settings(plan, instance));
         emit(plan, instance, "install/argocd-cm.yaml", vec![settings]);
         if let Some(sources) = installer_files(plan, instance, &patch) {
-            root::own_application(plan, instance, sources);
+            root::own_application(plan, instance, sources, &patch);
         }
         for (name, text) in terraform::Module::new(plan, instance, &root, &secrets).files() {
             let path = format!("{}/terraform/{name}", instance.name);

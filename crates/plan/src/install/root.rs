@@ -13,7 +13,7 @@ use crate::{Application, Plan, Via, wave};
 const LAST_WAVE: &str = "100";
 
 /// Returns the root.
-pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>, patch: &Patch) -> Value {
+pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>) -> Value {
     let source = object! {
         "repoURL": &instance.repo,
         "targetRevision": &instance.revision,
@@ -25,7 +25,7 @@ pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>, patch: &Patch) ->
         instance.argocd.root_name.value().or("bootstrap"),
         vec![source],
     );
-    patch.application.apply(&mut root);
+    instance.argocd.root_patch.apply(&mut root);
     let namespace = (instance.install() != Install::External).then(|| namespace(instance));
     super::emit(
         plan,
@@ -42,7 +42,12 @@ pub(super) fn namespace(instance: &Instance) -> Value {
 }
 
 /// Adopts the install, if the instance manages itself.
-pub(super) fn own_application(plan: &mut Plan, instance: &Arc<Instance>, sources: Vec<Value>) {
+pub(super) fn own_application(
+    plan: &mut Plan,
+    instance: &Arc<Instance>,
+    sources: Vec<Value>,
+    patch: &Patch,
+) {
     let Some(name) = instance.own_application() else {
         return;
     };
@@ -53,7 +58,7 @@ pub(super) fn own_application(plan: &mut Plan, instance: &Arc<Instance>, sources
     );
     own.entry("metadata")
         .set("annotations", Value::map([(wave::ANNOTATION, LAST_WAVE)]));
-    instance.argocd.app_patch.apply(&mut own);
+    patch.application.apply(&mut own);
     add(plan, instance, own, Via::Root);
 }
 

@@ -94,7 +94,7 @@ fn external_secret(used: &SecretUse, source: &ExternalSecret) -> Value {
         "kind": "ExternalSecret",
         "metadata": object! { "name": &used.name, "namespace": &used.namespace },
         "spec": object! {
-            "refreshInterval": source.refresh.text_or("1h"),
+            "refreshInterval": source.refresh_interval.text_or("1h"),
             "secretStoreRef": object! { "kind": store_kind, "name": &source.store },
             "target": object! { "name": &used.name, "template": template.non_empty() },
             "data": Value::list(data).non_empty(),

@@ -1,7 +1,7 @@
 //! Secrets in encrypted files. No message repeats a value of one.
 
 use argosmith_model::secrets::EncryptedFile;
-use argosmith_model::{Origin, Owner, RepoPath, Str, Value};
+use argosmith_model::{Origin, Owner, Str, Value};
 
 use super::SecretUse;
 use crate::Plan;
@@ -25,15 +25,14 @@ pub(super) fn lower(
     source: &EncryptedFile,
     owner: &Owner,
 ) {
-    if RepoPath::CHECK(source.path.text()).is_err() {
-        return;
-    }
     let path = source
         .path
         .text()
         .replace("{cluster}", &cluster.name)
         .replace("{namespace}", used.namespace.text());
-    let path = RepoPath::join([path.as_str()]);
+    let Some(path) = plan.source_path(&cluster.instance, owner, &source.path, &path) else {
+        return;
+    };
     let Some(file) = plan.read(
         owner,
         &cluster.instance.local_path(&path),

@@ -246,7 +246,7 @@ pub(crate) fn lower(plan: &mut Plan) {
     }
     plan.secrets.uses = uses;
     for (instance, secrets) in lists {
-        let list = object! { "version": LIST_FORMAT, "secrets": secrets };
+        let list = object! { "format": LIST_FORMAT, "secrets": secrets };
         plan.emit(
             format!("{instance}/secrets.yaml"),
             &Owner::default(),

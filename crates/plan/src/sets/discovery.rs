@@ -5,7 +5,9 @@ use std::sync::Arc;
 use argosmith_argocd::glob::Glob;
 use argosmith_model::apps::App;
 use argosmith_model::sets::Discovery;
-use argosmith_model::{Declare, Declared, Items, Kind, Located, Origin, Pair, RepoPath, Text};
+use argosmith_model::{
+    Declare, Declared, Items, Kind, Located, Origin, Pair, RepoPath, Text, WorkspacePath,
+};
 
 use super::entry;
 use crate::{FolderEntry, Plan};
@@ -28,10 +30,10 @@ pub(crate) fn discover(plan: &mut Plan) {
 }
 
 fn apps_of(plan: &mut Plan, discovery: &Declared<Discovery>) -> Vec<App> {
-    let (Some(template), Some(folder)) = (discovery.template.get(), discovery.folder.get()) else {
+    let (Some(template), Some(folder)) = (discovery.template.get(), discovery.path.get()) else {
         return Vec::new();
     };
-    if RepoPath::CHECK(folder).is_err() {
+    if WorkspacePath::CHECK(folder).is_err() {
         return Vec::new();
     }
     let (folder, owner) = (RepoPath::join([folder.as_str()]), &discovery.owner);
@@ -55,8 +57,8 @@ fn apps_of(plan: &mut Plan, discovery: &Declared<Discovery>) -> Vec<App> {
     for found in entries(plan, discovery, &folder) {
         let path = RepoPath::join([folder.as_str(), &found.name]);
         let own = match found.is_folder {
-            true => Some(entry::folder(plan, &path, discovery.folder.origin())),
-            false => entry::file(plan, owner, &path, discovery.folder.origin()),
+            true => Some(entry::folder(plan, &path, discovery.path.origin())),
+            false => entry::file(plan, owner, &path, discovery.path.origin()),
         };
         let Some(own) = own else { continue };
         // Environments rank between the prototype and the rest, as they do for any app.
@@ -85,7 +87,7 @@ fn allowing(discovery: &Discovery) -> App {
 }
 
 fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Vec<FolderEntry> {
-    let (owner, at) = (&discovery.owner, discovery.folder.origin());
+    let (owner, at) = (&discovery.owner, discovery.path.origin());
     if folder == "." {
         let message = "this folder holds the config and its output, which are not apps";
         plan.problem(

@@ -72,12 +72,11 @@ fn git_body(git: &GitGenerator, instance: &Instance) -> Value {
         .get()
         .is_none_or(|repo| argosmith_argocd::same_repo(repo, instance.repo.text()));
     let item = |pattern: &Located<Text>, exclude: bool| {
-        let folder = if is_own && !pattern.starts_with('/') {
-            instance.folder.as_str()
-        } else {
-            ""
+        let path = match is_own {
+            true => instance.source_path(pattern),
+            false => RepoPath::join([pattern.as_str()]),
         };
-        let path = Value::from(RepoPath::join([folder, pattern.as_str()])).at(pattern.origin);
+        let path = Value::from(path).at(pattern.origin);
         object! { "path": path, "exclude": exclude.then_some(true) }
     };
     let patterns = |included: &[Located<Text>]| {

@@ -1,6 +1,6 @@
 //! argocd-rbac-cm.
 
-use argosmith_model::settings::{Grant, RbacRole, Settings};
+use argosmith_model::settings::{Permission, RbacRole, Settings};
 use argosmith_model::{Kind, Origin, Owner, Value, object};
 
 use super::argocd_cm::joined;
@@ -85,7 +85,7 @@ fn role_lines(role: &RbacRole) -> Vec<PolicyLine> {
     };
     for (grants, effect) in [(&role.grants, "allow"), (&role.denies, "deny")] {
         for grant in grants.items() {
-            if let Some([action, resource, object]) = Grant::parts(grant) {
+            if let Some([action, resource, object]) = Permission::parts(grant) {
                 add(&["p", name, resource, action, object, effect], grant.origin);
             }
         }

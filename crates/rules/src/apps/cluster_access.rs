@@ -64,8 +64,8 @@ fn fault(planned: &PlannedCluster) -> Option<(Origin, &'static str, &'static str
             "this cluster has no `server`, so Argo CD would ignore its Secret",
             "add the URL of its API server: `server = \"https://…\"`",
         )),
-        (None, _, _) if cluster.destination.get() == Some(&Destination::Server) => Some((
-            cluster.destination.origin(),
+        (None, _, _) if cluster.destination_by.get() == Some(&Destination::Server) => Some((
+            cluster.destination_by.origin(),
             "this cluster has no `server` for its Applications to name",
             "add `server` and `auth`, or remove `destination`",
         )),

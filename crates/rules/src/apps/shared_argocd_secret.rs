@@ -27,7 +27,7 @@ rule! {
     /// secret!(name = "git-login", provider = Provider::Terraform),
     /// cluster!(
     ///     argocd = argocd!(repositories = [
-    ///         repository!(url = "https://github.com/acme/", prefix = true, credentials = secret!(name = "git-login")),
+    ///         repository!(url = "https://github.com/acme/", match_prefix = true, credentials = secret!(name = "git-login")),
     ///     ]),
     ///     ..ci()
     /// ),
@@ -76,7 +76,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 owner,
                 origin,
                 message,
-                "declare a Secret for each, or cover several repositories with `prefix = true`",
+                "declare a Secret for each, or cover several repositories with `match_prefix = true`",
             );
         }
     }

@@ -8,7 +8,7 @@ rule! {
     /// # Example
     /// ```rust
     /// runner_pool!(name = "linux", ..standard()),
-    /// workflows!(path = "../.github/workflows", repository = "https://github.com/acme/app"),
+    /// workflows!(path = "../.github/workflows", repo = "https://github.com/acme/app"),
     /// ```
     /// ```yaml .github/workflows/ci.yml
     /// on: push
@@ -20,7 +20,7 @@ rule! {
     /// # Fix
     /// ```rust
     /// runner_pool!(name = "linux", ..standard()),
-    /// workflows!(path = "../.github/workflows", repository = "https://github.com/acme/app"),
+    /// workflows!(path = "../.github/workflows", repo = "https://github.com/acme/app"),
     /// ```
     /// ```yaml .github/workflows/ci.yml
     /// on: push

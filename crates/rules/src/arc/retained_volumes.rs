@@ -11,13 +11,13 @@ rule! {
     ///
     /// # Example
     /// ```rust
-    /// cluster!(name = "ci", storage_classes = [storage_class!(name = "fast"), storage_class!(name = "kept", retains = true)], ..ci()),
+    /// cluster!(name = "ci", storage_classes = [storage_class!(name = "fast"), storage_class!(name = "kept", retain = true)], ..ci()),
     /// runner_pool!(name = "linux", kubernetes = kubernetes!(require_job_container = true, work = ephemeral_claim!(size = "10Gi", storage_class = "kept")), ..standard()),
     /// ```
     ///
     /// # Fix
     /// ```rust
-    /// cluster!(name = "ci", storage_classes = [storage_class!(name = "fast"), storage_class!(name = "kept", retains = true)], ..ci()),
+    /// cluster!(name = "ci", storage_classes = [storage_class!(name = "fast"), storage_class!(name = "kept", retain = true)], ..ci()),
     /// runner_pool!(name = "linux", kubernetes = kubernetes!(require_job_container = true, work = ephemeral_claim!(size = "10Gi", storage_class = "fast")), ..standard()),
     /// ```
     name = "retained-volumes",
@@ -28,7 +28,7 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in &plan.arc.pools {
         for (claim, class) in claims(pool) {
-            if let Some(class) = class.filter(|class| class.retains.is(false)) {
+            if let Some(class) = class.filter(|class| class.retain.is(false)) {
                 let message = format!(
                     "the class `{}` retains its volumes, so every job would leave one behind",
                     class.name.text()

@@ -51,7 +51,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         {
             report.add(
                 &application.owner,
-                options.or(instance.argocd.app_patch.origin()),
+                options.or(instance.argocd.patch.origin()),
                 "Argo CD's CRDs are too large for client-side apply, so it could not sync itself",
                 "keep `ServerSideApply=true` among the sync options",
             );

@@ -34,6 +34,7 @@ rule! {
 }
 
 const CHART: &str = "`install = Install::Helm` or `Install::Terraform`";
+const ITSELF: &str = "an Argo CD that manages itself";
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for instance in plan.instances.values() {
@@ -41,12 +42,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let has_chart = [Install::Terraform, Install::Helm].contains(&install);
         let groups: [(&[&str], bool, &str); 4] = [
             (
-                &[
-                    "chart_version",
-                    "chart_repository",
-                    "release_name",
-                    "values",
-                ],
+                &["chart_version", "chart_repo", "release_name", "values"],
                 has_chart,
                 CHART,
             ),
@@ -60,11 +56,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 install == Install::Terraform,
                 "`install = Install::Terraform`",
             ),
-            (
-                &["app_name", "app_patch"],
-                instance.own_application().is_some(),
-                "an Argo CD that manages itself",
-            ),
+            (&["app_name"], instance.own_application().is_some(), ITSELF),
         ];
         let mut unused = |name: &str, origin, needs: &str| {
             let message =
@@ -86,6 +78,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     unused(name, origin, needs);
                 }
             }
+        }
+        if let Some(patch) = argocd.patch.get()
+            && patch.application.is_set()
+            && instance.own_application().is_none()
+        {
+            unused("application", patch.application.origin(), ITSELF);
         }
         // What a patch puts under `configs` is a setting, which every install gets.
         for patch in argocd

@@ -6,7 +6,7 @@ rule! {
     ///
     /// # Example
     /// ```rust
-    /// discovery!(folder = "app", template = app!(clusters = [ci()]))
+    /// discovery!(path = "app", template = app!(clusters = [ci()]))
     /// ```
     /// ```yaml apps/web.yaml
     /// repo: https://charts.example.com
@@ -16,7 +16,7 @@ rule! {
     ///
     /// # Fix
     /// ```rust
-    /// discovery!(folder = "apps", template = app!(clusters = [ci()]))
+    /// discovery!(path = "apps", template = app!(clusters = [ci()]))
     /// ```
     /// ```yaml apps/web.yaml
     /// repo: https://charts.example.com

@@ -7,7 +7,7 @@ rule! {
     ///
     /// # Example
     /// ```rust
-    /// discovery!(folder = "apps", template = app!(clusters = [ci()]))
+    /// discovery!(path = "apps", template = app!(clusters = [ci()]))
     /// ```
     /// ```yaml apps/web.yaml
     /// repo: https://charts.example.com
@@ -18,7 +18,7 @@ rule! {
     ///
     /// # Fix
     /// ```rust
-    /// discovery!(folder = "apps", template = app!(clusters = [ci()]))
+    /// discovery!(path = "apps", template = app!(clusters = [ci()]))
     /// ```
     /// ```yaml apps/web.yaml
     /// repo: https://charts.example.com

@@ -85,7 +85,8 @@ pub fn status_page() -> App {
             images = [("status-page", "ghcr.io/acme/status-page:0.9.2")],
         ),
         ignore_differences = [ignore_difference!(
-            kind = "apps/Deployment",
+            group = "apps",
+            kind = "Deployment",
             json_pointers = ["/spec/replicas"]
         )],
     )

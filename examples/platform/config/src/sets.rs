@@ -6,7 +6,7 @@ use crate::{clusters, environments};
 #[declare]
 pub fn found() -> Discovery {
     discovery!(
-        folder = "apps",
+        path = "apps",
         template = app!(
             clusters = [environments::all()],
             app_labels = [("team", "platform")],

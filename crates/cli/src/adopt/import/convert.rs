@@ -9,7 +9,6 @@ use argosmith_plan::{Finding, Level};
 use super::canonical::leaves;
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated, Verdict};
-use super::read::chart;
 use super::read::item::Role;
 use super::read::repo::{Repo, inside};
 use super::read::site::Site;
@@ -145,18 +144,12 @@ fn keep_docker_whole(sites: &mut [Site], draft: &Draft, verdicts: &[Verdict]) ->
 
 fn add_patches(draft: &mut Draft, verdicts: &[Verdict]) -> Vec<usize> {
     let add = |(expectation, verdict): (&Expectation, &Verdict)| {
-        let is_install =
-            matches!(&expectation.form, Form::Release(it) if it.chart == chart::ARGOCD);
         let block = draft
             .config
             .block_mut(expectation.declaration, expectation.block())?;
         let mut count = 0;
         for (target, patches) in &verdict.patches {
-            match (*target, patches.last()) {
-                // There `patch.application` is the root's.
-                ("application", Some(patch)) if is_install => drop(block.take("app_patch", patch)),
-                _ => block.add_patches(target, patches),
-            }
+            block.add_patches(target, patches);
             if *target == "values" {
                 count = patches.last().map_or(0, leaves);
             }

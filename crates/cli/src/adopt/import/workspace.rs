@@ -72,16 +72,16 @@ impl<'a> Workspace<'a> {
         }
         self.files = files;
 
-        let build = self.project.build(&[])?;
-        let Some(output) = build.output else {
+        let build = self.project.build()?;
+        let Some(output) = &build.output else {
             let said: String = build.messages.into_iter().map(|it| it.rendered).collect();
             bail!(
                 "the config that was written does not compile, which is a bug in Argosmith\n{said}"
             );
         };
         Ok(Built {
-            manifests: tree::render(&output.files),
-            findings: output.findings,
+            manifests: tree::render(&build.files()?),
+            findings: output.findings.clone(),
         })
     }
 

@@ -60,7 +60,7 @@ pub(super) fn lower(plan: &mut Plan) {
     {
         let folder = RepoPath::join([plan.config_folder.as_str(), workflows.path.text()]);
         let [repository, enterprise] =
-            [&workflows.repository, &workflows.enterprise].map(|url| Scope::parse(url.text()));
+            [&workflows.repo, &workflows.enterprise].map(|url| Scope::parse(url.text()));
         checker.folder(
             &workflows.owner,
             &folder,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use argosmith_model::arc::OutsideRunners;
+use argosmith_model::arc::ExternalRunners;
 use argosmith_model::{Origin, Value, nearest};
 
 use super::Request;
@@ -52,7 +52,7 @@ pub(super) fn labels(plan: &Plan) -> BTreeSet<&str> {
     let pools = plan.arc.pools.iter().flat_map(pool_labels);
     let outside = plan
         .fleet
-        .all::<OutsideRunners>()
+        .all::<ExternalRunners>()
         .flat_map(|runners| runners.labels.items());
     pools.chain(outside.map(|label| label.as_str())).collect()
 }
@@ -93,7 +93,7 @@ impl Runners {
                 .to_lowercase(),
             labels: pool_labels(pool).map(str::to_lowercase).collect(),
         });
-        let outside = plan.fleet.all::<OutsideRunners>().map(|runners| Runner {
+        let outside = plan.fleet.all::<ExternalRunners>().map(|runners| Runner {
             scope: Scope::parse(runners.github.text()),
             group: runners.runner_group.text_or("default").to_lowercase(),
             labels: runners
@@ -215,7 +215,7 @@ impl Runners {
             .collect();
         let hosted = HOSTED.into_iter().filter(|_| site.has_hosted_runners());
         let help = if is_hosted(text) && site.has_hosted_runners() {
-            "a GitHub-hosted label must stand alone; declare larger runners with `outside_runners!`"
+            "a GitHub-hosted label must stand alone; declare larger runners with `external_runners!`"
                 .into()
         } else if is_generic(text) {
             format!(
@@ -231,7 +231,7 @@ impl Runners {
                 .map(|label| format!("the nearest label is `{label}`; "))
                 .unwrap_or_default();
             format!(
-                "{closest}add a pool of this name, or declare runners that run elsewhere with `outside_runners!`"
+                "{closest}add a pool of this name, or declare runners that run elsewhere with `external_runners!`"
             )
         };
         Refusal {
@@ -254,7 +254,7 @@ impl Runners {
             ),
             (None, Some(meant)) => format!("did you mean `{meant}`?"),
             (None, None) => {
-                "give a pool this `runner_group`, or declare its runners with `outside_runners!`"
+                "give a pool this `runner_group`, or declare its runners with `external_runners!`"
                     .into()
             }
         };

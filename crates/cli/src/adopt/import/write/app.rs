@@ -156,8 +156,9 @@ pub fn delivery(block: &mut Block, application: &Value, defaults: Defaults) {
         &spec["ignoreDifferences"],
         |entry| {
             let mut block = Block::new("ignore_difference");
-            block.take("kind", &group_kind(entry));
             let fields = [
+                ("group", "group"),
+                ("kind", "kind"),
                 ("name", "name"),
                 ("namespace", "namespace"),
                 ("json_pointers", "jsonPointers"),

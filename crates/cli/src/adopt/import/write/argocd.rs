@@ -65,7 +65,7 @@ pub fn argocd(
     };
     let repository = format!("{scheme}{}", release.repository);
     unless(
-        "chart_repository",
+        "chart_repo",
         &repository,
         "https://argoproj.github.io/argo-helm",
     );

@@ -58,7 +58,7 @@ impl Writer<'_> {
             let (application, release) = (&pool.application, &pool.release);
             let cluster = self.cluster(application);
             if self.block(cluster).get("arc").is_none() {
-                let mut block = arc(release).with("managed", false);
+                let mut block = arc(release).with("external", true);
                 let account = &release.values["controllerServiceAccount"];
                 block.take_all(
                     account,
@@ -111,7 +111,12 @@ impl Writer<'_> {
     /// templates of its own, and otherwise does as well with ARC's chart alone.
     fn wrapper_path(&mut self, wrapper: &Wrapper) -> Option<String> {
         if self.target.location == Location::Inside {
-            return Some(wrapper.path.clone());
+            let root = if self.target.folder.is_empty() {
+                ""
+            } else {
+                "/"
+            };
+            return Some(format!("{root}{}", wrapper.path));
         }
         if !wrapper.adds_objects || wrapper.path.is_empty() {
             return None;
@@ -128,7 +133,7 @@ impl Writer<'_> {
             copies.push(is_safe.then(|| (file.to_owned(), text))?);
         }
         self.draft.config.data.extend(copies);
-        Some(inside(&self.target.folder, &wrapper.path))
+        Some(wrapper.path.clone())
     }
 
     /// Has the repository's own workflows checked against its runners.
@@ -142,7 +147,7 @@ impl Writer<'_> {
         let depth = self.target.folder.split_terminator('/').count() + 1;
         let mut block = Block::new("workflows").with("path", &("../".repeat(depth) + WORKFLOWS));
         let id = repository_id(&self.target.url);
-        if has_runners && is_readable && block.take("repository", &format!("https://{id}").into()) {
+        if has_runners && is_readable && block.take("repo", &format!("https://{id}").into()) {
             let id = self.declare("runners", "own_workflows", block, Origin::NONE);
             self.draft.config.declarations[id].doc =
                 "Each of their jobs must have a runner that can take it.".to_owned();
@@ -157,7 +162,7 @@ impl Writer<'_> {
             let labels = [&name]
                 .into_iter()
                 .chain(spec["runnerScaleSetLabels"].items());
-            let mut block = Block::new("outside_runners");
+            let mut block = Block::new("external_runners");
             block.take("labels", &Value::list(labels));
             block.take_all(
                 spec,
@@ -186,7 +191,7 @@ fn arc(release: &Release) -> Block {
             "oci://"
         };
         block.take(
-            "chart_repository",
+            "chart_repo",
             &format!("{scheme}{}", release.repository).into(),
         );
     }
