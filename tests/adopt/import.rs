@@ -116,7 +116,7 @@ fn pools_are_read_in_every_form() {
             "primary: 3 pools",
             // A wrapper's default, and a parameter over it.
             "runners = 1..=12",
-            r#"wrapper_chart!(path = "charts/runners")"#,
+            r#"wrapper_chart!(path = "/charts/runners")"#,
             r#"docker!(daemon = container!(name = "docker""#,
             r#"docker!(image = "docker:28-dind")"#,
             r#"work = ephemeral_claim!(size = "20Gi", storage_class = "fast")"#,

@@ -177,11 +177,11 @@ fn value_files_are_looked_up_where_argo_cd_looks() {
 
 #[test]
 fn the_root_must_read_its_subfolders() {
-    let flat = patch!(application = values!({ "spec": { "source": { "directory": null } } }));
+    let flat = values!({ "spec": { "source": { "directory": null } } });
     expect(
         "no-manifests",
         [(
-            fleet![cluster!(argocd = argocd!(patch = flat), ..ci())],
+            fleet![cluster!(argocd = argocd!(root_patch = flat), ..ci())],
             "subfolders",
         )],
     );
@@ -463,10 +463,9 @@ fn an_application_must_be_where_argo_cd_and_its_project_look() {
 #[test]
 fn an_invisible_character_is_refused_only_where_it_would_be_lost() {
     let root = |install: Install, text: &str| {
-        let patch =
-            patch!(application = values!({ "metadata": { "annotations": { "team": text } } }));
+        let patch = values!({ "metadata": { "annotations": { "team": text } } });
         fleet![cluster!(
-            argocd = argocd!(install = install, patch = patch),
+            argocd = argocd!(install = install, root_patch = patch),
             ..ci()
         )]
     };

@@ -69,7 +69,7 @@ pub(super) fn source(
         "repoURL": &instance.repo,
         "targetRevision": &instance.revision,
         "path": Value::from(&folder).at(chart.path.origin()),
-        "helm": object! { "releaseName": release, "valueFiles": [relative(values_file, &folder)] },
+        "helm": object! { "releaseName": release, "valueFiles": [Value::from(relative(values_file, &folder)).at(chart.path.origin())] },
     }
 }
 

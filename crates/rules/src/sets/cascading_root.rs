@@ -14,9 +14,9 @@ rule! {
     /// # Example
     /// ```rust
     /// cluster!(
-    ///     argocd = argocd!(patch = patch!(application = values!({
+    ///     argocd = argocd!(root_patch = values!({
     ///         "metadata": { "finalizers": ["resources-finalizer.argocd.argoproj.io"] },
-    ///     }))),
+    ///     })),
     ///     ..ci()
     /// )
     /// ```

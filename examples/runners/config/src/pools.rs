@@ -153,7 +153,7 @@ pub fn release() -> RunnerPool {
         credentials = secrets::release_token(),
         namespace = "arc-release",
         runners = 0..=2,
-        wrapper_chart = wrapper_chart!(path = "examples/runners/charts/runners"),
+        wrapper_chart = wrapper_chart!(path = "charts/runners"),
         service_account = "release",
         pod_security = PodSecurity::Restricted,
         pod_security_context = pod_security_context!(

@@ -30,7 +30,7 @@ pub fn enterprise_token() -> Secret {
 pub fn release_token() -> Secret {
     secret!(
         name = "release-token",
-        provider = encrypted_file!(path = "examples/runners/secrets/{cluster}-{namespace}.yaml")
+        provider = encrypted_file!(path = "secrets/{cluster}-{namespace}.yaml")
     )
 }
 

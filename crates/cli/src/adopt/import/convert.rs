@@ -149,7 +149,10 @@ fn add_patches(draft: &mut Draft, verdicts: &[Verdict]) -> Vec<usize> {
             .block_mut(expectation.declaration, expectation.block())?;
         let mut count = 0;
         for (target, patches) in &verdict.patches {
-            block.add_patches(target, patches);
+            match (&expectation.form, patches.last()) {
+                (Form::Root, Some(patch)) => drop(block.take("root_patch", patch)),
+                _ => block.add_patches(target, patches),
+            }
             if *target == "values" {
                 count = patches.last().map_or(0, leaves);
             }
