@@ -15,6 +15,9 @@ pub trait Declaration: Kind {
     /// Its `allow` field.
     fn allowed(&self) -> &Field<Allow>;
 
+    /// Adds it to `fleet`, as the result of the `#[declare]` function at `declare`.
+    fn join(self, fleet: &mut Fleet, declare: Origin);
+
     /// Its `name` field; empty if it has none.
     fn declared_name(&self) -> Str {
         match self.lookup("name").map(|name| name.export().data) {
@@ -100,6 +103,16 @@ pub struct Fleet {
 }
 
 impl Fleet {
+    pub(crate) fn add<K: Declaration>(&mut self, value: K, declare: Origin) {
+        let owner = Owner {
+            call: value.origin(),
+            declare,
+            allow: value.allowed().clone(),
+        };
+        let declared = self.kinds.entry(K::info().name).or_default();
+        declared.push(Box::new(Declared { value, owner }));
+    }
+
     /// Puts each kind in order of name, so that the order of declaration changes nothing.
     pub fn sort(&mut self) {
         for declared in self.kinds.values_mut() {
@@ -150,17 +163,7 @@ pub trait Declare: Clone + 'static {
 #[diagnostic::do_not_recommend]
 impl<K: Declaration> Declare for K {
     fn declare(self, fleet: &mut Fleet, declare: Origin) {
-        let owner = Owner {
-            call: self.origin(),
-            declare,
-            allow: self.allowed().clone(),
-        };
-        let declared = Box::new(Declared { value: self, owner });
-        fleet
-            .kinds
-            .entry(K::info().name)
-            .or_default()
-            .push(declared);
+        self.join(fleet, declare);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Kinds: the types that the config's macros make, and how their layers combine.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::{AnyField, KindInfo, Origin, Seen, Setting, Value};
@@ -21,6 +22,32 @@ pub struct Block<F> {
     pub origin: Origin,
     /// The lower and the upper layer, kept so that other layers can be ranked between them.
     pub layers: Option<[Arc<Block<F>>; 2]>,
+}
+
+/// A kind's share of its block. The kind's own `Drop` releases it, since rustc would otherwise
+/// compile the dropping of every field of every kind into each config.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct Handle<F>(ManuallyDrop<Option<Arc<Block<F>>>>);
+
+impl<F: Fields> Handle<F> {
+    const HELD: &str = "only `drop` releases a block";
+
+    pub fn new(block: Arc<Block<F>>) -> Self {
+        Handle(ManuallyDrop::new(Some(block)))
+    }
+
+    pub fn block(&self) -> &Arc<Block<F>> {
+        self.0.as_ref().expect(Self::HELD)
+    }
+
+    pub fn make_mut(&mut self) -> &mut Block<F> {
+        Arc::make_mut(self.0.as_mut().expect(Self::HELD))
+    }
+
+    pub fn release(&mut self) {
+        *self.0 = None;
+    }
 }
 
 /// A type that one of the config's macros makes. Its fields are read as `pool.cpu`.
@@ -103,6 +130,9 @@ pub(crate) fn visit(
 ///
 /// A `block` is the value of another kind's field. A `declared` kind can also be returned by a
 /// `#[declare]` function, and gets the field `allow`.
+///
+/// What a config calls is `#[inline(never)]` and not generic, so that it is compiled once, here, and
+/// not after each edit.
 macro_rules! kind {
     ($(#[doc = $doc:literal])+ block $kind:ident = $name:ident { $($fields:tt)* }) => {
         kind!(@define false, $(#[doc = $doc])+ $kind $name { $($fields)* });
@@ -118,7 +148,12 @@ macro_rules! kind {
         #[doc(hidden)]
         impl $crate::Declaration for $kind {
             fn allowed(&self) -> &$crate::Field<$crate::Allow> {
-                &self.0.fields.allow
+                &self.allow
+            }
+
+            #[inline(never)]
+            fn join(self, fleet: &mut $crate::Fleet, declare: $crate::Origin) {
+                fleet.add(self, declare);
             }
         }
 
@@ -133,14 +168,14 @@ macro_rules! kind {
         $($(#[doc = $field_doc:literal])+ $field:ident: $type:ty $([$required:ident])?,)*
     }) => {
         $(#[doc = $doc])+
-        #[derive(Clone, Default)]
+        #[derive(Clone)]
         #[must_use]
-        pub struct $kind(std::sync::Arc<$crate::kind::Block<<Self as $crate::Kind>::Fields>>);
+        pub struct $kind($crate::kind::Handle<<Self as $crate::Kind>::Fields>);
 
         const _: () = {
             use std::sync::Arc;
 
-            use $crate::kind::Block;
+            use $crate::kind::{Block, Handle};
 
             #[derive(Clone, Default)]
             #[non_exhaustive]
@@ -166,10 +201,15 @@ macro_rules! kind {
             impl $kind {
                 #[doc(hidden)]
                 pub fn __new(origin: impl Into<$crate::Origin>) -> Self {
-                    $kind(Arc::new(Block { origin: origin.into(), ..Block::default() }))
+                    #[inline(never)]
+                    fn new(origin: $crate::Origin) -> $kind {
+                        $kind(Handle::new(Arc::new(Block { origin, ..Block::default() })))
+                    }
+                    new(origin.into())
                 }
 
                 #[doc(hidden)]
+                #[inline(never)]
                 pub fn __base(self, base: Self) -> Self {
                     $crate::Kind::over(&self, &base)
                 }
@@ -177,10 +217,9 @@ macro_rules! kind {
                 $(
                     $(#[doc = $field_doc])+
                     pub fn $field(self, value: impl $crate::Convert<$type>, origin: impl Into<$crate::Origin>) -> Self {
-                        // Not generic, so that it is compiled here and not in every config.
                         #[inline(never)]
                         fn set(mut kind: $kind, given: $crate::Given<$type>, origin: $crate::Origin) -> $kind {
-                            Arc::make_mut(&mut kind.0).fields.$field = $crate::Field::new(given, origin);
+                            kind.0.make_mut().fields.$field = $crate::Field::new(given, origin);
                             kind
                         }
                         let origin = origin.into();
@@ -189,11 +228,24 @@ macro_rules! kind {
                 )*
             }
 
+            impl Default for $kind {
+                fn default() -> Self {
+                    $kind::__new($crate::Origin::NONE)
+                }
+            }
+
+            impl Drop for $kind {
+                #[inline(never)]
+                fn drop(&mut self) {
+                    self.0.release();
+                }
+            }
+
             #[doc(hidden)]
             impl std::ops::Deref for $kind {
                 type Target = Fields;
                 fn deref(&self) -> &Fields {
-                    &self.0.fields
+                    &self.0.block().fields
                 }
             }
 
@@ -224,11 +276,11 @@ macro_rules! kind {
                 }
 
                 fn block(&self) -> &Arc<Block<Fields>> {
-                    &self.0
+                    self.0.block()
                 }
 
                 fn from_block(block: Arc<Block<Fields>>) -> Self {
-                    $kind(block)
+                    $kind(Handle::new(block))
                 }
             }
 
@@ -247,7 +299,7 @@ macro_rules! kind {
                 }
 
                 fn visit(&self, _: $crate::Origin, see: &mut dyn FnMut($crate::Seen<'_>)) {
-                    $crate::kind::visit(&INFO, $crate::kind::Fields::all(&self.0.fields), self.0.origin, see);
+                    $crate::kind::visit(&INFO, $crate::kind::Fields::all(&self.0.block().fields), self.0.block().origin, see);
                 }
             }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::panic;
+use std::rc::Rc;
 
 use argosmith_model::{Fleet, Origin, Owner};
 use argosmith_plan::Problem;
@@ -23,7 +24,7 @@ pub struct Registered(pub &'static Function);
 inventory::collect!(Registered);
 
 thread_local! {
-    static RESULTS: RefCell<HashMap<*const Function, Box<dyn Any>>> = RefCell::default();
+    static RESULTS: RefCell<HashMap<*const Function, Rc<dyn Any>>> = RefCell::default();
     /// The functions that have started and not returned, outermost first.
     static RUNNING: RefCell<Vec<&'static Function>> = RefCell::default();
     /// Where the last panic was, and its message.
@@ -35,18 +36,21 @@ struct Cycle(Vec<&'static Function>);
 
 /// The result of `body`, which runs only the first time.
 pub fn once<T: Clone + 'static>(function: &'static Function, body: fn() -> T) -> T {
-    if let Some(result) = RESULTS.with_borrow(|results| {
-        results
-            .get(&(function as *const _))?
-            .downcast_ref::<T>()
-            .cloned()
-    }) {
-        return result;
+    if let Some(result) = earlier_result(function)
+        .as_deref()
+        .and_then(<dyn Any>::downcast_ref::<T>)
+    {
+        return result.clone();
     }
     enter(function);
     let result = body();
-    leave(function, Box::new(result.clone()));
+    leave(function, Rc::new(result.clone()));
     result
+}
+
+#[inline(never)]
+fn earlier_result(function: &'static Function) -> Option<Rc<dyn Any>> {
+    RESULTS.with_borrow(|results| results.get(&(function as *const _)).cloned())
 }
 
 fn enter(function: &'static Function) {
@@ -62,7 +66,7 @@ fn enter(function: &'static Function) {
     }
 }
 
-fn leave(function: &'static Function, result: Box<dyn Any>) {
+fn leave(function: &'static Function, result: Rc<dyn Any>) {
     RUNNING.with_borrow_mut(Vec::pop);
     RESULTS.with_borrow_mut(|results| results.insert(function, result));
 }
