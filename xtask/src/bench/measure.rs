@@ -7,13 +7,25 @@ use std::{env, fmt, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 /// Timed runs, after one that warms the caches.
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 pub struct Bench {
     /// This repository.
     pub root: PathBuf,
     /// Where the tools and the fleets go.
     pub folder: PathBuf,
+}
+
+/// A command to time after an edit.
+pub struct Job<'a> {
+    /// The first two columns of its row.
+    pub label: String,
+    pub folder: PathBuf,
+    pub script: &'static str,
+    /// Puts a number in the fleet.
+    pub edit: Box<dyn Fn(usize) -> Result<()> + 'a>,
+    /// The file in which that number must then show.
+    pub shows_in: Option<String>,
 }
 
 /// CPU seconds, wall seconds, and the largest process's peak in MiB.
@@ -45,12 +57,7 @@ impl Bench {
     }
 
     pub fn run(&self, command: &mut Command, folder: &Path) -> Result<()> {
-        // The Cargo around us would otherwise steer the one that is measured.
-        for (name, _) in
-            env::vars().filter(|(name, _)| name.starts_with("CARGO_") && name != "CARGO_HOME")
-        {
-            command.env_remove(name);
-        }
+        argosmith_cli::project::leave_cargo(command);
         let path = format!("{}/tools/bin:{}", self.folder.display(), env::var("PATH")?);
         let output = command
             .env("PATH", path)
@@ -85,29 +92,30 @@ impl Bench {
         Ok(Cost([user + system, wall, peak / 1024.0]))
     }
 
-    /// The median cost of `script` after each `edit`, which must then show in the file `shows_in`.
-    pub fn median(
-        &self,
-        folder: &Path,
-        script: &str,
-        shows_in: Option<&str>,
-        edit: impl Fn(usize) -> Result<()>,
-    ) -> Result<Cost> {
-        let mut costs = Vec::new();
+    /// The median cost of each job. They take turns, so that a busy spell slows them all alike.
+    pub fn medians(&self, jobs: &[Job<'_>]) -> Result<Vec<Cost>> {
+        let mut costs: Vec<Vec<Cost>> = jobs.iter().map(|_| Vec::new()).collect();
         for number in 7001..=7001 + RUNS {
-            edit(number)?;
-            costs.push(self.time(folder, script)?);
-            if let Some(file) = shows_in {
-                ensure!(
-                    fs::read_to_string(folder.join(file))?.contains(&number.to_string()),
-                    "the edit did not reach {file}"
-                );
+            for (job, costs) in jobs.iter().zip(&mut costs) {
+                (job.edit)(number)?;
+                costs.push(self.time(&job.folder, job.script)?);
+                if let Some(file) = &job.shows_in {
+                    let text = fs::read_to_string(job.folder.join(file))?;
+                    ensure!(
+                        text.contains(&number.to_string()),
+                        "the edit did not reach {file}"
+                    );
+                }
             }
         }
-        Ok(Cost([0, 1, 2].map(|column| {
-            let mut values: Vec<_> = costs[1..].iter().map(|cost| cost.0[column]).collect();
-            values.sort_by(f64::total_cmp);
-            values[RUNS / 2]
-        })))
+        Ok(costs.iter().map(|costs| median(&costs[1..])).collect())
     }
+}
+
+fn median(costs: &[Cost]) -> Cost {
+    Cost([0, 1, 2].map(|column| {
+        let mut values: Vec<_> = costs.iter().map(|cost| cost.0[column]).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    }))
 }

@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use self::fleet::Size;
-use self::measure::Bench;
+use self::measure::{Bench, Job};
+use self::peers::PEERS;
 use self::workspace::Workspace;
 
 const HELP: &str = "\
@@ -21,7 +22,7 @@ Parts (default: all, in this order):
   cold    The first `cargo xtask generate` of a new workspace, downloads aside
   peers   An edit to files on disk, beside go-jsonnet, CUE and cdk8s
   scale   The same, up to 100,000 pools
-  files   `cargo check` after an edit, with 1,000 pools in 1,000 files
+  files   `cargo check` after an edit, with 1,000 pools in 1,000 files, beside cdk8s
 
 It needs Linux and micromamba, and works in target/bench.";
 
@@ -56,35 +57,33 @@ fn run(arguments: &[String]) -> Result<()> {
             workspace.first_generate()?
         );
     }
-    if wanted("peers") {
+    let report = |jobs: &[Job<'_>]| {
+        for (job, cost) in jobs.iter().zip(bench.medians(jobs)?) {
+            println!("| {} | {cost} |", job.label);
+        }
+        anyhow::Ok(())
+    };
+    if wanted("peers") || wanted("files") {
         peers::install(&bench)?;
+    }
+    if wanted("peers") {
         for size in [Size(1, 2), Size(10, 10), Size(20, 50), Size(100, 100)] {
-            println!(
-                "| {size} | Argosmith | {} |",
-                workspace.edit_to_files(size)?
-            );
-            for peer in peers::PEERS {
-                println!(
-                    "| {size} | {} | {} |",
-                    peer.name,
-                    peer.edit_to_files(&bench, size)?
-                );
-            }
+            let theirs = PEERS.iter().map(|peer| peer.edit_to_files(&bench, size));
+            let jobs = [workspace.edit_to_files(size)].into_iter().chain(theirs);
+            report(&jobs.collect::<Result<Vec<_>>>()?)?;
         }
     }
     if wanted("scale") {
         for size in [Size(10, 100), Size(100, 100), Size(1000, 100)] {
-            println!(
-                "| {size} | Argosmith | {} |",
-                workspace.edit_to_files(size)?
-            );
+            report(&[workspace.edit_to_files(size)?])?;
         }
     }
     if wanted("files") {
-        println!(
-            "| 1,000 files | `cargo check` | {} |",
-            workspace.edit_to_check(1000)?
-        );
+        let [.., cdk8s] = &PEERS;
+        report(&[
+            workspace.edit_to_check(1000)?,
+            cdk8s.edit_to_files(&bench, Size(20, 50))?,
+        ])?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::Result;
 
 use super::fleet::Size;
-use super::measure::{Bench, Cost};
+use super::measure::{Bench, Cost, Job};
 
 const SHARED: &str = r#"
 use argosmith::prelude::*;
@@ -93,20 +93,27 @@ impl Workspace<'_> {
         self.bench.time(&self.folder, GENERATE)
     }
 
-    pub fn edit_to_files(&self, size: Size) -> Result<Cost> {
+    pub fn edit_to_files(&self, size: Size) -> Result<Job<'_>> {
         self.start(&["fleet".into()])?;
         let shows_in = format!(
             "manifests/{0}/values/{0}/{0}-pool-000.yaml",
             size.last_cluster()
         );
-        self.bench.median(&self.folder, GENERATE, Some(&shows_in), |edit| {
+        let edit = move |edit| {
             let (clusters, pools) = (size.clusters(), size.pools("Pool ", edit));
             self.write("fleet", &format!("{FROM_DATA}\nstatic CLUSTERS: &[&str] = &{clusters};\nstatic POOLS: &[Pool] = &{pools};\n"))
+        };
+        Ok(Job {
+            label: format!("{size} | Argosmith"),
+            folder: self.folder.clone(),
+            script: GENERATE,
+            edit: Box::new(edit),
+            shows_in: Some(shows_in),
         })
     }
 
-    pub fn edit_to_check(&self, files: usize) -> Result<Cost> {
-        let pool = |index: usize, max: usize| {
+    pub fn edit_to_check(&self, files: usize) -> Result<Job<'_>> {
+        let pool = move |index: usize, max: usize| {
             let source = format!(
                 "use argosmith::prelude::*;\n\n#[declare]\npub fn pool() -> RunnerPool {{\n    runner_pool!(name = \"pool-{index}\", \
                  clusters = [crate::ci::ci()], runners = 1..={max}, docker = docker!(), image = \"images.example.com/runner:2.330.0\", \
@@ -122,10 +129,13 @@ impl Workspace<'_> {
         )?;
         self.write("ci", "use argosmith::prelude::*;\n\n#[declare]\npub fn ci() -> Cluster {\n    crate::shared::cluster(\"ci\")\n}\n")?;
         (0..files).try_for_each(|index| pool(index, 10))?;
-        self.bench
-            .median(&self.folder, "cargo check --package config", None, |edit| {
-                pool(0, edit)
-            })
+        Ok(Job {
+            label: format!("{files} files | `cargo check`"),
+            folder: self.folder.clone(),
+            script: "cargo check --package config",
+            edit: Box::new(move |edit| pool(0, edit)),
+            shows_in: None,
+        })
     }
 
     /// Empties the config, but for what every fleet here shares.

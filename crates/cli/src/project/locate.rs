@@ -9,19 +9,24 @@ use cargo_metadata::{DependencyKind, MetadataCommand, Package};
 
 use super::Project;
 
-/// Cargo, without what the `cargo xtask` around us has set: that would make it rebuild.
+/// The Cargo that runs us, for a call of its own.
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    leave_cargo(&mut cargo);
+    cargo
+}
+
+/// Drops what the `cargo xtask` around us has set: that would make another Cargo rebuild.
+pub fn leave_cargo(command: &mut Command) {
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();
         if text.starts_with("CARGO_PKG_")
             || text.starts_with("CARGO_MANIFEST_")
             || text == "OUT_DIR"
         {
-            cargo.env_remove(&name);
+            command.env_remove(&name);
         }
     }
-    cargo
 }
 
 fn is_config(package: &Package) -> bool {

@@ -11,7 +11,7 @@ use argosmith_plan::Output;
 use sha2::{Digest, Sha256};
 
 pub use build::{Build, CompilerMessage};
-pub use locate::cargo;
+pub use locate::{cargo, leave_cargo};
 
 /// One fleet in a Cargo workspace.
 #[derive(Clone)]
