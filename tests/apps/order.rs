@@ -53,7 +53,7 @@ fn an_app_follows_the_copy_on_its_own_cluster_or_else_any() {
 }
 
 #[test]
-fn a_circle_is_one_error_that_names_it() {
+fn a_cycle_is_one_error_that_names_it() {
     let checked = fleet![
         app!(after = [named("b")], ..named("a")),
         app!(after = [named("c")], ..named("b")),

@@ -170,7 +170,7 @@ fn a_faulty_entry_is_reported_at_its_line() {
             CACHE.replace("  size", "\tsize"),
             "unreadable-file",
             5,
-            "not valid YAML",
+            "cannot be read as YAML",
         ),
         (
             "apps/a.yaml",
@@ -205,7 +205,7 @@ fn a_faulty_entry_is_reported_at_its_line() {
             format!("{SETTINGS} data: [\n"),
             "invalid-manifest",
             5,
-            "not valid YAML",
+            "cannot be read as YAML",
         ),
         (
             "apps/a/kustomization.yaml",

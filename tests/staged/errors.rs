@@ -26,10 +26,10 @@ fn one_run_reports_each_fault_once() {
 }
 
 #[test]
-fn a_circle_is_named_and_a_panic_has_its_line() {
-    let workspace = Workspace::new("circle");
+fn a_cycle_is_named_and_a_panic_has_its_line() {
+    let workspace = Workspace::new("cycle");
     workspace.module(
-        "circle",
+        "cycle",
         r#"
 #[declare]
 fn east() -> Environment { //~ error at east => east() → west() → east()
@@ -42,7 +42,7 @@ fn west() -> Environment {
 }
 
 #[declare]
-fn panics() -> Environment { //~ error at panics => panicked at config/src/circle.rs:15: cannot read config/name.txt
+fn panics() -> Environment { //~ error at panics => panicked at config/src/cycle.rs:15: cannot read config/name.txt
     environment!(name = argosmith::read("name.txt"))
 }
 

@@ -88,7 +88,7 @@ impl Plan {
     pub fn parse_yaml(&mut self, owner: &Owner, file: &DataFile) -> Option<Vec<Value>> {
         let documents = argosmith_yaml::read_located(&file.text, &file.path, file.named_by);
         if let Err(error) = &documents {
-            let message = format!("this is not valid YAML: {error}");
+            let message = format!("this cannot be read as YAML: {error}");
             self.problem(
                 "unreadable-file",
                 owner,

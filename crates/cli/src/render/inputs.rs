@@ -14,7 +14,7 @@ use super::charts::sha256;
 use super::tool::fault;
 
 const MAX_BYTES: usize = 256 << 20;
-/// Also what ends a circle of symbolic links.
+/// Also what ends a cycle of symbolic links.
 const MAX_DEPTH: usize = 32;
 /// What tools and file managers leave in a folder on one machine only.
 const LITTER: [&str; 3] = [".git", ".DS_Store", "Thumbs.db"];
@@ -48,7 +48,7 @@ impl Inputs {
         let unreadable = |error| fault(format!("cannot read {path}: {error}"));
         if path.split('/').count() > MAX_DEPTH {
             return Err(fault(format!(
-                "{path} is more than {MAX_DEPTH} folders deep; is there a circle of symbolic links?"
+                "{path} is more than {MAX_DEPTH} folders deep; is there a cycle of symbolic links?"
             )));
         }
         let place = self.root.join(path);

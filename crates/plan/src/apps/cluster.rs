@@ -168,7 +168,7 @@ fn instance(plan: &Plan, cluster: &Declared<Cluster>) -> Arc<Instance> {
 fn environments(plan: &Plan, cluster: &Cluster) -> Vec<Environment> {
     let mut chain: Vec<Environment> = Vec::new();
     let mut next = cluster.environment.get();
-    // Two environments of one name can make a circle.
+    // Two environments of one name can make a cycle.
     while let Some(found) = next.and_then(|name| plan.fleet.get::<Environment>(name.name()))
         && chain
             .iter()

@@ -36,13 +36,13 @@ pub(super) fn waves(plan: &mut Plan, apps: &mut [PlannedApp]) -> Vec<i64> {
             }
         }
     }
-    report_circles(plan, apps, &waiting);
+    report_cycles(plan, apps, &waiting);
     for (app, _) in apps
         .iter_mut()
         .zip(waiting)
         .filter(|(_, waiting)| *waiting > 0)
     {
-        // They have no wave, and the circle is the one fault to report.
+        // They have no wave, and the cycle is the one fault to report.
         app.after.clear();
     }
     waves
@@ -101,8 +101,8 @@ fn link(plan: &mut Plan, apps: &mut [PlannedApp]) {
     }
 }
 
-/// Whatever still waits is in a circle or behind one, so following it leads to a circle.
-fn report_circles(plan: &mut Plan, apps: &[PlannedApp], waiting: &[usize]) {
+/// Whatever still waits is in a cycle or behind one, so following it leads to a cycle.
+fn report_cycles(plan: &mut Plan, apps: &[PlannedApp], waiting: &[usize]) {
     let mut seen = vec![false; apps.len()];
     for start in (0..apps.len()).filter(|index| waiting[*index] > 0) {
         let (mut path, mut here) = (Vec::new(), start);
@@ -120,8 +120,8 @@ fn report_circles(plan: &mut Plan, apps: &[PlannedApp], waiting: &[usize]) {
         let Some(first) = path.iter().position(|(index, _)| *index == here) else {
             continue;
         };
-        let circle = path[first..].iter().map(|(index, _)| *index).chain([here]);
-        let names: Vec<String> = circle
+        let cycle = path[first..].iter().map(|(index, _)| *index).chain([here]);
+        let names: Vec<String> = cycle
             .map(|index| format!("`{}`", apps[index].placed.name))
             .collect();
         let message = format!(

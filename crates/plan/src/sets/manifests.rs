@@ -94,7 +94,7 @@ impl Folder {
         let documents = argosmith_yaml::read_located(text, path, named_by).inspect_err(|error| {
             self.fault(
                 named_by.in_file(path, error.line),
-                &format!("this is not valid YAML: {}", error.message),
+                &format!("this cannot be read as YAML: {}", error.message),
                 "correct the file",
             );
         });

@@ -225,7 +225,7 @@ impl<'a> Checker<'a> {
                 ),
                 Ok(Err(error)) => unreadable(
                     named_by.in_file(&path, error.line),
-                    format!("this is not valid YAML: {error}"),
+                    format!("this cannot be read as YAML: {error}"),
                     "correct the file",
                 ),
                 Err(error) => unreadable(

@@ -19,7 +19,7 @@ const OPAQUE: [&str; 5] = [
     "vars",
 ];
 
-/// Deeper than this, the folders include each other in a circle.
+/// Deeper than this, the folders include each other in a cycle.
 const MAX_DEPTH: usize = 32;
 
 /// What a folder yields.

@@ -130,7 +130,7 @@ impl Walker<'_> {
     }
 
     /// The Applications that sync others: first those that nothing else syncs, since the rest
-    /// are roots only where they sync each other in a circle.
+    /// are roots only where they sync each other in a cycle.
     fn candidates<'o>(&self, objects: &'o [Object]) -> Vec<&'o Object> {
         let mut synced = BTreeSet::new();
         let mut candidates = Vec::new();

@@ -36,7 +36,7 @@ impl Writer<'_> {
             block.take(field, &name.into());
         }
         block.take("app_name", &application.value["metadata"]["name"]);
-        // By name: a project refers to its clusters, so a call would close a circle.
+        // By name: a project refers to its clusters, so a call would close a cycle.
         if self.project(&spec["project"]).is_some() {
             block.take("project", &spec["project"]);
         }
