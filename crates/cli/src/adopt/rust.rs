@@ -54,6 +54,12 @@ impl Block {
 
     /// Sets a field, in place if it is set already.
     pub fn set_at(&mut self, name: &'static str, value: impl Into<Expr>, origin: Origin) {
+        // So that a field's change of name fails the quick tests, which compile no config.
+        debug_assert!(
+            self.kind().is_none_or(|kind| kind.field(name).is_some()),
+            "`{}!` has no field `{name}`",
+            self.name
+        );
         let new = Field {
             name,
             value: value.into(),

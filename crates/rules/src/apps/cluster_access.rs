@@ -67,7 +67,7 @@ fn fault(planned: &PlannedCluster) -> Option<(Origin, &'static str, &'static str
         (None, _, _) if cluster.destination_by.get() == Some(&Destination::Server) => Some((
             cluster.destination_by.origin(),
             "this cluster has no `server` for its Applications to name",
-            "add `server` and `auth`, or remove `destination`",
+            "add `server` and `auth`, or remove `destination_by`",
         )),
         (_, _, Some(origin)) if is_external || is_provided => Some((
             origin,

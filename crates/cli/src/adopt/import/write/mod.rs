@@ -187,7 +187,7 @@ impl<'a> Writer<'a> {
         if host.is_some() {
             block.set("server", address);
             block.set("auth", Expr::code("Auth::External"));
-            block.set("destination", Expr::code("Destination::Server"));
+            block.set("destination_by", Expr::code("Destination::Server"));
         } else if name != address {
             block.set("argocd_name", address);
         }
