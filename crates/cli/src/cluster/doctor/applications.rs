@@ -7,7 +7,7 @@ use argosmith_model::Value;
 use argosmith_plan::install::Installer;
 
 use super::diagnosis::{Diagnosis, error, warning};
-use super::{Installation, Kubectl, clock, conditions, name_of};
+use super::{Installation, Kubectl, clock, conditions, name_of, pruning};
 
 /// A deletion younger than this is simply under way.
 const GRACE_SECONDS: i64 = 15;
@@ -197,10 +197,6 @@ fn examine_one(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>>
         status["sync"]["status"].text(),
     );
     let automated = &application["spec"]["syncPolicy"]["automated"];
-    let skipped = operation["syncResult"]["resources"]
-        .items()
-        .iter()
-        .any(|result| result["status"] == "PruneSkipped");
     let diagnosis = if running && message.to_lowercase().contains("pruning confirmation") {
         let approve =
             "argocd.argoproj.io/deletion-approved=".to_owned() + operation["startedAt"].text();
@@ -215,7 +211,7 @@ fn examine_one(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>>
                 kubectl.on(application, "annotate", &["--overwrite", &approve])
             ),
         )
-    } else if !running && !leftovers.is_empty() && (skipped || automated["prune"] != true) {
+    } else if !leftovers.is_empty() && pruning::is_off(application) {
         error(
             subject,
             format!(

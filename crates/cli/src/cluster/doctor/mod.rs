@@ -4,6 +4,7 @@ mod applications;
 mod clock;
 mod conditions;
 mod diagnosis;
+mod pruning;
 mod scale_sets;
 mod settings;
 
