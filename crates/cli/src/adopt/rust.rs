@@ -310,17 +310,17 @@ mod tests {
 
     #[test]
     fn a_long_call_has_a_field_on_each_line() {
-        let mut block = Block::new("app").with("name", "web");
+        let mut block = Block::new("plugin").with("name", "web");
         assert_eq!(
             Expr::from(block.clone()).print(0, 0),
-            r#"app!(name = "web")"#
+            r#"plugin!(name = "web")"#
         );
         block.set("path", "x".repeat(50).as_str());
         block.base = Some("standard()".to_owned());
         let path = "x".repeat(50);
         assert_eq!(
             Expr::from(block).print(0, 0),
-            format!("app!(\n    name = \"web\",\n    path = \"{path}\",\n    ..standard()\n)")
+            format!("plugin!(\n    name = \"web\",\n    path = \"{path}\",\n    ..standard()\n)")
         );
     }
 }
