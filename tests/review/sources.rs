@@ -1,22 +1,22 @@
-//! What a plan says of apps whose sources are in the repository, and of users' own sets.
+//! What a plan says of apps whose sources are in the repository.
 
 use argosmith::prelude::*;
 use argosmith_cli::review::Snapshot;
-use argosmith_cli::review::plan::{Comparison, compare, json};
+use argosmith_cli::review::plan::{Comparison, compare};
 use argosmith_cli::tree::Tree;
 use argosmith_tests::fleet;
 
 use crate::support::*;
 
-const AUTOMATED: &str = "syncPolicy: {automated: {prune: true}}";
+pub const AUTOMATED: &str = "syncPolicy: {automated: {prune: true}}";
 
-fn spec(source: &str, namespace: &str, sync: &str) -> String {
+pub fn spec(source: &str, namespace: &str, sync: &str) -> String {
     format!(
         "{{project: ci, source: {{{source}}}, destination: {{name: in-cluster, namespace: '{namespace}'}}, {sync}}}"
     )
 }
 
-fn folder(path: &str) -> String {
+pub fn folder(path: &str) -> String {
     format!("repoURL: '{REPO}', targetRevision: main, path: '{path}'")
 }
 
@@ -28,25 +28,12 @@ fn application(name: &str, source: &str, sync: &str) -> String {
     )
 }
 
-fn set(generator: &str, policy: &str) -> String {
-    format!(
-        "{{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {{name: teams}},
-          spec: {{goTemplate: true, generators: [{generator}], syncPolicy: {{{policy}}},
-            template: {{metadata: {{name: '{{{{ .path.basename }}}}'}}, spec: {}}}}}}}",
-        spec(
-            &folder("{{ .path.path }}"),
-            "{{ .path.basename }}",
-            AUTOMATED
-        )
-    )
-}
-
-fn object(kind: &str, name: &str, rest: &str) -> String {
+pub fn object(kind: &str, name: &str, rest: &str) -> String {
     format!("---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}}}, {rest}}}\n")
 }
 
 /// A fleet whose root also syncs `objects`, in a repository with `files`.
-fn version(objects: &[&str], files: &[(&str, &str)]) -> Snapshot {
+pub fn version(objects: &[&str], files: &[(&str, &str)]) -> Snapshot {
     let mut tree = tree(fleet![]);
     tree.insert("ci/argocd/own.yaml".into(), objects.join("\n---\n"));
     Snapshot::new(
@@ -59,7 +46,7 @@ fn version(objects: &[&str], files: &[(&str, &str)]) -> Snapshot {
 }
 
 /// The plan for an edit of the one file of the app `web`.
-fn edit(sync: &str, before: &str, after: &str) -> Comparison {
+pub fn edit(sync: &str, before: &str, after: &str) -> Comparison {
     let web = application("web", &folder("apps/web"), sync);
     compare(
         &version(&[&web], &[("apps/web/all.yml", before)]),
@@ -200,103 +187,6 @@ fn a_kustomization_is_compared_by_file() {
     assert_eq!(
         lines(&compare(&with("a: 1"), &with("a: 2"))),
         ["updated: web on ci: web/patch.yaml changes"]
-    );
-}
-
-#[test]
-fn no_secret_reaches_a_plan() {
-    let with = |value: &str| {
-        object("Secret", "db", &format!("stringData: {{url: {value}}}"))
-            + &object(
-                "Pod",
-                "web",
-                &format!(
-                    "spec: {{containers: [{{name: web, env: [{{name: API_KEY, value: {value}}}]}}]}}"
-                ),
-            )
-    };
-    let plan = edit(AUTOMATED, &with("hunter2"), &with("hunter3"));
-    assert_eq!(
-        change(&plan, "updated").summary,
-        "Pod shop/web containers[web].env API_KEY changes, Secret shop/db changes"
-    );
-    assert!(!json(&plan, "HEAD", None).contains("hunter"));
-}
-
-#[test]
-fn deleting_a_folder_deletes_what_a_git_generator_made_of_it() {
-    let generator = format!(
-        "{{git: {{repoURL: '{REPO}', revision: main, directories: [{{path: 'teams/*'}}]}}}}"
-    );
-    let service = object("Service", "web", "");
-    let files = [
-        ("teams/red/a.yaml", &*service),
-        ("teams/blue/a.yaml", &service),
-    ];
-    let plan_under = |policy| {
-        let set = set(&generator, policy);
-        lines(&compare(
-            &version(&[&set], &files),
-            &version(&[&set], &files[..1]),
-        ))
-    };
-    assert_eq!(plan_under(""), ["app-removed: blue on ci: removed"]);
-    assert_eq!(
-        plan_under("preserveResourcesOnDeletion: true"),
-        ["left-running: blue on ci: removed from Git"]
-    );
-    assert_eq!(
-        plan_under("applicationsSync: create-update"),
-        ["left-running: blue on ci: removed from Git"]
-    );
-
-    // Deleting the set itself takes its Applications along, whatever it says about syncing them.
-    let cautious = set(&generator, "applicationsSync: create-update");
-    assert_eq!(
-        compare(&version(&[&cautious], &files), &version(&[], &files))
-            .denied()
-            .count(),
-        2
-    );
-}
-
-#[test]
-fn a_set_that_asks_github_is_not_guessed_at() {
-    let previews = |repo: &str| {
-        version(
-            &[&set(
-                &format!("{{pullRequest: {{github: {{owner: acme, repo: {repo}}}}}}}"),
-                "",
-            )],
-            &[],
-        )
-    };
-    assert_eq!(lines(&compare(&previews("web"), &previews("web"))), [""; 0]);
-    change(
-        &compare(&previews("web"), &previews("api")),
-        "set-may-delete",
-    );
-    assert_eq!(
-        lines(&compare(&previews("web"), &version(&[], &[]))),
-        ["set-removed: set teams on ci: removed"]
-    );
-}
-
-#[test]
-fn a_password_in_an_argument_or_a_url_is_not_shown_either() {
-    let with = |value: &str| {
-        object(
-            "Pod",
-            "web",
-            &format!(
-                "spec: {{args: [--db-password={value}], url: 'postgres://app:{value}@db/shop'}}"
-            ),
-        )
-    };
-    let plan = edit(AUTOMATED, &with("hunter2"), &with("hunter3"));
-    assert_eq!(
-        change(&plan, "updated").summary,
-        "Pod shop/web args changes, Pod shop/web url changes"
     );
 }
 

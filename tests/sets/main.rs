@@ -8,3 +8,4 @@ mod fleets;
 mod matching;
 mod objects;
 mod once;
+mod projects;

@@ -3,11 +3,11 @@
 use argosmith::prelude::*;
 use argosmith_tests::{Case, ci, fleet, standard};
 
-const SETTINGS: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n";
-const ROLE: &str =
+pub const SETTINGS: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n";
+pub const ROLE: &str =
     "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: view\n";
 
-fn web() -> App {
+pub fn web() -> App {
     app!(
         name = "web",
         clusters = [ci()],
@@ -20,7 +20,7 @@ fn web() -> App {
     )
 }
 
-fn folder(name: &str) -> App {
+pub fn folder(name: &str) -> App {
     app!(
         name = name,
         namespace = name,
@@ -36,16 +36,9 @@ fn patched(spec: Values) -> App {
     )
 }
 
-fn in_project(project: Project, app: App) -> Case {
-    fleet![
-        project!(name = "team", clusters = [ci()], ..project),
-        app!(project = "team", ..app)
-    ]
-}
-
 /// Each case must give one finding, of its rule and with its words.
 #[track_caller]
-fn expect(rule: &str, cases: impl IntoIterator<Item = (Case, &'static str)>) {
+pub fn expect(rule: &str, cases: impl IntoIterator<Item = (Case, &'static str)>) {
     for (case, words) in cases {
         let checked = case.check();
         assert!(
@@ -232,126 +225,6 @@ fn label_tracking_limits_a_name_to_63() {
 }
 
 #[test]
-fn a_project_is_checked_against_every_known_object() {
-    let elsewhere = format!("{SETTINGS}  namespace: kube-system\n");
-    let edge = cluster!(name = "edge", managed_by = ci());
-    expect(
-        "project-denies-destination",
-        [
-            (
-                in_project(project!(namespaces = ["web"]), folder("web"))
-                    .file("base/a.yaml", &elsewhere),
-                "`kube-system`",
-            ),
-            (
-                in_project(project!(), app!(clusters = [&edge], ..web())).declare(edge.clone()),
-                "the cluster `edge`",
-            ),
-        ],
-    );
-    expect(
-        "project-denies-kind",
-        [
-            (
-                in_project(project!(cluster_kinds = ["Namespace"]), folder("web"))
-                    .file("base/a.yaml", ROLE),
-                "ClusterRole",
-            ),
-            (
-                in_project(
-                    project!(denied_namespaced_kinds = ["ConfigMap"]),
-                    folder("web"),
-                )
-                .file("base/a.yaml", SETTINGS),
-                "ConfigMap",
-            ),
-            (
-                fleet![cluster!(
-                    project = project!(denied_cluster_kinds = ["apiextensions.k8s.io/*"]),
-                    ..ci()
-                )],
-                "CustomResourceDefinition",
-            ),
-        ],
-    );
-    let custom = "apiVersion: cert-manager.io/v1\nkind: ClusterIssuer\nmetadata:\n  name: a\n";
-    in_project(project!(namespaced_kinds = []), folder("web"))
-        .file("base/a.yaml", custom)
-        .clean();
-}
-
-#[test]
-fn pools_are_checked_against_their_project() {
-    let narrow = cluster!(
-        project = project!(namespaces = ["arc-systems", "argocd"]),
-        ..ci()
-    );
-    let pools: Vec<_> = ["a", "b"]
-        .map(|name| runner_pool!(name = name, ..standard()))
-        .into();
-    expect(
-        "project-denies-destination",
-        [(fleet![narrow, pools], "`arc-runners`")],
-    );
-}
-
-#[test]
-fn a_project_must_be_one_that_the_api_would_accept() {
-    let spec = |spec: Values| {
-        in_project(
-            project!(patch = patch!(project = values!({ "spec": spec }))),
-            app!(enabled = false, ..web()),
-        )
-    };
-    let window = |key: &str, value: &str| {
-        let mut window = serde_json::json!({ "kind": "deny", "schedule": "0 22 * * *", "duration": "8h", "applications": ["*"] });
-        window[key] = value.into();
-        spec(values!({ "syncWindows": [window] }))
-    };
-    expect(
-        "invalid-project",
-        [
-            (
-                spec(values!({ "sourceRepos": ["!*"] })),
-                "denies everything",
-            ),
-            (spec(values!({ "sourceRepos": ["*", "*"] })), "listed twice"),
-            (
-                spec(values!({ "sourceRepos": ["https://github.com/{a,b}"] })),
-                "braces",
-            ),
-            (
-                spec(values!({ "destinations": [{ "name": "*", "namespace": "[a-z0-9]*" }] })),
-                "not a glob",
-            ),
-            (
-                spec(values!({ "roles": [{ "name": "a b" }] })),
-                "role's name",
-            ),
-            (
-                spec(values!({ "roles": [{ "name": "a", "groups": ["x,y"] }] })),
-                "double quotes",
-            ),
-            (
-                spec(
-                    values!({ "roles": [{ "name": "a", "policies": ["p, proj:team:a, applications, get, */*, allow"] }] }),
-                ),
-                "the object",
-            ),
-        ],
-    );
-    expect(
-        "invalid-sync-window",
-        [
-            (window("kind", "Deny"), "kind of window"),
-            (window("schedule", "0 0 22 * * *"), "cron"),
-            (window("duration", "1d"), "duration"),
-            (window("timeZone", "Europe/Berlni"), "zone"),
-        ],
-    );
-}
-
-#[test]
 fn one_folder_can_serve_two_namespaces_unless_it_has_a_cluster_object() {
     let both = || fleet![folder("a"), folder("b")].file("base/a.yaml", SETTINGS);
     both().clean();
@@ -391,71 +264,6 @@ fn other_repositories_and_images_must_be_pinned() {
             (other(None), "newest commit"),
             (other(Some("main")), "newest commit"),
             (pod("registry:5000/web"), "newest"),
-        ],
-    );
-}
-
-#[test]
-fn an_application_must_be_where_argo_cd_and_its_project_look() {
-    let case = |argocd: ArgoCd, accepted: &str| {
-        let project = project!(source_namespaces = [accepted]);
-        fleet![
-            cluster!(argocd = argocd, project = project, ..ci()),
-            app!(app_namespace = "team-a", ..web())
-        ]
-    };
-    let watching =
-        |list: &str| argocd!(settings = settings!(params = [("application.namespaces", list)]));
-    let by_values = |values: Values| argocd!(values = values);
-    for argocd in [
-        watching("team-a"),
-        watching("shop, team-*"),
-        watching("/^team-.$/"),
-        argocd!(install = Install::Kustomize, ..watching("*")),
-        argocd!(install = Install::External),
-        by_values(values!({ "configs": { "params": { "application.namespaces": "team-a" } } })),
-        by_values(values!({ "controller": { "extraArgs": ["--application-namespaces=team-a"] } })),
-    ] {
-        case(argocd, "team-*").clean();
-    }
-    fleet![app!(app_namespace = "argocd", ..web())].clean();
-
-    let in_default = app!(app_namespace = "team-a", project = "default", ..web());
-    let set = application_set!(
-        name = "teams",
-        managed_by = ci(),
-        generators = [list_generator!(elements = [values!({ "team": "a" })])],
-        template = app!(name = param("team"), clusters = unset, ..web()),
-        patch = patch!(set = values!({ "metadata": { "namespace": "team-a" } })),
-    );
-    expect(
-        "application-namespace",
-        [
-            (case(argocd!(), "*"), "would ignore this Application"),
-            (
-                case(watching("team-b,team"), "*"),
-                "would ignore this Application",
-            ),
-            (
-                case(
-                    argocd!(install = Install::External, ..watching("shop")),
-                    "*",
-                ),
-                "would ignore",
-            ),
-            (case(watching("*"), "shop"), "the project `ci` accepts no"),
-            (
-                case(argocd!(), "shop"),
-                "; and add it to the project's `source_namespaces`",
-            ),
-            (
-                fleet![cluster!(argocd = watching("*"), ..ci()), in_default],
-                "the project `default` accepts no",
-            ),
-            (
-                case(watching("*"), "*").declare(set),
-                "would ignore this set",
-            ),
         ],
     );
 }
