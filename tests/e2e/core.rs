@@ -3,7 +3,7 @@
 use std::fs;
 
 use argosmith::prelude::*;
-use argosmith_cli::generate::{BARRIER, BARRIER_TEXT};
+use argosmith_cli::tree::{BARRIER, BARRIER_TEXT};
 use argosmith_lab::{Lab, Run};
 use argosmith_model::{Cron, Quantity, Value, object};
 use argosmith_rules::config::{BYTES_IN_ROOT_STATUS, BYTES_IN_SET_STATUS};

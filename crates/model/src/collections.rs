@@ -179,32 +179,27 @@ pub struct Pair<A, B, O>(pub A, pub O, pub B, pub O);
 #[diagnostic::do_not_recommend]
 impl<K, V, A: Convert<K>, B: Convert<V>, O: Into<Origin>> Convert<Entry<K, V>> for Pair<A, B, O> {
     fn convert(self, _: Origin) -> Given<Entry<K, V>> {
-        entry((self.0, self.1.into()), (self.2, self.3.into()))
+        let Pair(key, key_origin, value, origin) = self;
+        let (key_origin, origin) = (key_origin.into(), origin.into());
+        let value = match value.convert(origin) {
+            Given::Value(value) => Some(Located { value, origin }),
+            Given::Unset => None,
+            Given::Nothing => return Given::Nothing,
+        };
+        key.convert(key_origin).map(|key| Entry {
+            key: Located {
+                value: key,
+                origin: key_origin,
+            },
+            value,
+        })
     }
-}
-
-fn entry<K, V>(
-    (key, key_origin): (impl Convert<K>, Origin),
-    (value, origin): (impl Convert<V>, Origin),
-) -> Given<Entry<K, V>> {
-    let value = match value.convert(origin) {
-        Given::Value(value) => Some(Located { value, origin }),
-        Given::Unset => None,
-        Given::Nothing => return Given::Nothing,
-    };
-    key.convert(key_origin).map(|key| Entry {
-        key: Located {
-            value: key,
-            origin: key_origin,
-        },
-        value,
-    })
 }
 
 #[diagnostic::do_not_recommend]
 impl<K, V, A: Convert<K>, B: Convert<V>> Convert<Entry<K, V>> for (A, B) {
     fn convert(self, origin: Origin) -> Given<Entry<K, V>> {
-        entry((self.0, origin), (self.1, origin))
+        Pair(self.0, origin, self.1, origin).convert(origin)
     }
 }
 

@@ -187,7 +187,7 @@ fn read(manifests: &Path, path: &str, limit: u64) -> Result<String> {
     fs::File::open(manifests.join(path))
         .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read manifests/{path}"))?;
-    let text = str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Into::into);
+    let text = String::from_utf8_lossy(&bytes);
     Ok(if text.contains('\r') {
         text.replace("\r\n", "\n")
     } else {

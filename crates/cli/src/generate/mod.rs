@@ -14,7 +14,6 @@ use anyhow::{Context, Result};
 use crate::project::{Evaluation, Project};
 use crate::style::{self, count};
 use crate::tree::{self, Changes, Record, Tree};
-pub use crate::tree::{BARRIER, BARRIER_TEXT};
 use crate::{Outcome, review};
 
 /// The flags of `generate`.

@@ -35,8 +35,10 @@ pub fn warning<'a>(
     // Nor should a change to one Argo CD pay for reading all the others.
     let touched: HashSet<_> = written.iter().map(|(path, ..)| instance(path)).collect();
     let matters = |path: &str| instance(path).is_none() || touched.contains(&instance(path));
-    let mut old = unchanged.clone();
-    old.retain(|path, _| matters(path));
+    let kept = unchanged.iter().filter(|(path, _)| matters(path));
+    let mut old: Tree = kept
+        .map(|(path, text)| (path.clone(), text.clone()))
+        .collect();
     let mut new = old.clone();
     for (path, before, after) in written.iter().copied() {
         old.extend(before.map(|text| (path.into(), text.into())));
