@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use argosmith_model::Origin;
 use argosmith_tests::{Ran, cli, repository};
 
 const REPO: [&str; 2] = ["--repo", "https://github.com/acme/gitops"];
@@ -65,7 +66,9 @@ fn in_a_monorepo_it_takes_repository_branch_and_folder_from_git() {
     );
     assert_eq!(read(root, "renovate.json"), "{}");
     let workflow = read(root, ".github/workflows/argosmith-platform-fleet.yml");
-    let workflow = argosmith_yaml::read(&workflow).unwrap().remove(0);
+    let workflow = argosmith_yaml::read_workflow(&workflow, "", Origin::NONE)
+        .unwrap()
+        .remove(0);
     assert_eq!(
         workflow["defaults"]["run"]["working-directory"],
         "platform/fleet"

@@ -1,13 +1,146 @@
 //! What all output rests on: Go's readers, Go's parsers, and the sets that deliver pools.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use argosmith::prelude::*;
 use argosmith_cli::tree::{BARRIER, BARRIER_TEXT};
-use argosmith_lab::{Lab, Run};
+use argosmith_lab::Lab;
 use argosmith_model::{Cron, Quantity, Value, object};
 use argosmith_rules::config::{BYTES_IN_ROOT_STATUS, BYTES_IN_SET_STATUS};
 use argosmith_tests::{Random, awkward_strings, ci, fleet, standard};
+
+/// The values that a chart is given for a values file; none if Helm refuses the file.
+fn seen_by_helm(lab: &Lab, values: &str) -> Option<Value> {
+    let chart = lab.folder().join("echo");
+    fs::create_dir_all(chart.join("templates")).unwrap();
+    let echo = "json: {{ toJson .Values | toString | printf \"%x\" | quote }}\n";
+    for (path, text) in [
+        ("Chart.yaml", "apiVersion: v2\nname: echo\nversion: 1.0.0\n"),
+        ("templates/echo.yaml", echo),
+        ("../given.yaml", values),
+    ] {
+        fs::write(chart.join(path), text).unwrap();
+    }
+    let mut helm = lab.command("helm");
+    helm.arg("template").arg(&chart).arg("--values");
+    let output = helm.arg(chart.join("../given.yaml")).output().unwrap();
+    let rendered = String::from_utf8(output.stdout).unwrap();
+    let hex = rendered.split('"').nth(1)?;
+    let json: Vec<_> = (0..hex.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap())
+        .collect();
+    Some(serde_json::from_slice(&json).unwrap())
+}
+
+/// Scalars near the borders between text, numbers, booleans, dates and null.
+fn doubtful_scalars() -> BTreeSet<String> {
+    let random = &mut Random(4);
+    let pieces = [
+        "0",
+        "0",
+        "1",
+        "7",
+        "8",
+        "9",
+        "10",
+        "21789",
+        "308",
+        "e",
+        "e",
+        "E",
+        "_",
+        ".",
+        ".",
+        "+",
+        "-",
+        "0x",
+        "0X",
+        "0o",
+        "0O",
+        "0b",
+        "0B",
+        "a",
+        "F",
+        "p",
+        ":3",
+        "2001-01-02",
+        "T10:20:30Z",
+        "9223372036854775807",
+        "inf",
+        "nan",
+    ];
+    let mut all: BTreeSet<_> = (0..12_000).map(|_| random.text(&pieces, 5)).collect();
+    for word in "y n yes no on off true false null ~ .inf -.inf +.inf .nan infinity = <<".split(' ')
+    {
+        for _ in 0..40 {
+            let case = |c: char| random.pick(&[c, c.to_ascii_uppercase()]);
+            all.insert(word.chars().map(case).collect());
+        }
+    }
+    // These are syntax.
+    all.retain(|text| text != "-" && !text.starts_with(':'));
+    let tags = [
+        "!!str", "!!int", "!!float", "!!bool", "!!null", "!!binary", "!own", "!",
+    ];
+    for text in ["1", "'1'", "1.5", "yes", "~", "aGk="] {
+        all.extend(tags.map(|tag| format!("{tag} {text}")));
+    }
+    all
+}
+
+#[test]
+#[ignore = "needs Helm and Kubernetes: cargo xtask e2e"]
+fn a_values_file_means_to_helm_what_it_means_to_us_and_so_does_our_copy() {
+    let lab = Lab::kubernetes();
+    let forms = |text: String| [format!("  - {text}\n"), format!("  - {text}: 1\n")];
+    let (taken, refused): (Vec<_>, Vec<_>) = doubtful_scalars()
+        .into_iter()
+        .flat_map(forms)
+        .partition(|item| argosmith_yaml::read(item).is_ok());
+    assert!(taken.len() > 10_000 && refused.len() < 150, "{refused:?}");
+    for item in refused {
+        assert_eq!(
+            seen_by_helm(&lab, &format!("items:\n{item}")),
+            None,
+            "{item}"
+        );
+    }
+
+    let written = format!("items:\n{}", taken.concat());
+    let chart = helm!(
+        repo = "https://charts.example.com",
+        chart = "echo",
+        version = "1.0.0"
+    );
+    let app = app!(
+        name = "echo",
+        clusters = [ci()],
+        namespace = "echo",
+        source = chart,
+        values = "echo.yaml"
+    );
+    let tree = fleet![app]
+        .file("config/echo.yaml", &written)
+        .clean()
+        .tree();
+    let ours = argosmith_yaml::read(&written).unwrap().remove(0);
+    for text in [&written, &tree["ci/values/ci/echo.yaml"]] {
+        let seen = seen_by_helm(&lab, text).expect("Helm takes what we take");
+        let differs = |(at, item): (usize, &String)| {
+            let (ours, seen) = (&ours["items"][at], &seen["items"][at]);
+            // serde_json may round a float's last bit the other way.
+            let is_close = match [ours, seen].map(|number| number.to_string().parse::<f64>()) {
+                [Ok(ours), Ok(seen)] => (ours - seen).abs() <= ours.abs() * 1e-15,
+                _ => ours == seen,
+            };
+            (!is_close).then(|| format!("{} is {ours} to us and {seen} to Helm", item.trim()))
+        };
+        let differences: Vec<_> = taken.iter().enumerate().filter_map(differs).collect();
+        assert!(differences.is_empty(), "{differences:#?}");
+    }
+}
 
 #[test]
 #[ignore = "needs Helm and Kubernetes: cargo xtask e2e"]
@@ -15,32 +148,7 @@ fn helm_and_the_api_server_read_every_string_as_it_was_written() {
     let (lab, strings) = (Lab::kubernetes(), awkward_strings(3000));
     let keyed = Value::map(strings.iter().map(|text| (text, text)));
     let values = object! { "items": strings.clone(), "keyed": keyed };
-    let chart = lab.folder().join("echo");
-    fs::create_dir_all(chart.join("templates")).unwrap();
-    fs::write(
-        chart.join("Chart.yaml"),
-        "apiVersion: v2\nname: echo\nversion: 1.0.0\n",
-    )
-    .unwrap();
-    fs::write(
-        chart.join("templates/echo.yaml"),
-        "json: {{ toJson .Values | toString | printf \"%x\" | quote }}\n",
-    )
-    .unwrap();
-    fs::write(chart.join("given.yaml"), argosmith_yaml::write(&values)).unwrap();
-    let rendered = lab
-        .command("helm")
-        .arg("template")
-        .arg(&chart)
-        .arg("--values")
-        .arg(chart.join("given.yaml"))
-        .run();
-    let hex = rendered.split('"').nth(1).unwrap();
-    let json: Vec<_> = (0..hex.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap())
-        .collect();
-    let seen: Value = serde_json::from_slice(&json).unwrap();
+    let seen = seen_by_helm(&lab, &argosmith_yaml::write(&values)).unwrap();
     for (text, item) in strings.iter().zip(seen["items"].items()) {
         assert_eq!(
             (item.as_str(), seen["keyed"][text.as_str()].as_str()),

@@ -38,7 +38,7 @@ pub use shape::{
     diagnostic_text, doc_text, invalid,
 };
 pub use text::{Str, nearest};
-pub use value::{Data, Value, ValueVisitor};
+pub use value::{Data, Value};
 pub use values::{Patch, Patches, Values};
 
 /// What a config can name.

@@ -1,6 +1,6 @@
 //! Reads and writes YAML so that Go's readers see the same data.
 //!
-//! Helm, kubectl and Argo CD read YAML 1.1, where `yes`, `on` and `1_000` are not strings.
+//! Helm, kubectl and Argo CD read much as YAML 1.1 does, where `yes`, `on` and `1_000` are not strings.
 //! serde-saphyr quotes all such strings; serde_yaml does not, so it never writes.
 
 mod read;

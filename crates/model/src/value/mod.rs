@@ -10,7 +10,6 @@ mod share;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use self::serde::ValueVisitor;
 use crate::{Origin, Str};
 
 /// An object, Helm values or a part of either, as a policy is shown it.

@@ -27,8 +27,7 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
-#[doc(hidden)]
-pub struct ValueVisitor;
+struct ValueVisitor;
 
 impl<'de> Visitor<'de> for ValueVisitor {
     type Value = Value;

@@ -205,7 +205,7 @@ mod tests {
     fn requests(files: &[&str]) -> String {
         let parse = |(index, text): (usize, &&str)| {
             let name = format!("{index}.yml");
-            let mut documents = argosmith_yaml::read_located(text, &name, Origin::NONE).unwrap();
+            let mut documents = argosmith_yaml::read_workflow(text, &name, Origin::NONE).unwrap();
             (name, documents.remove(0))
         };
         let jobs = read(&files.iter().enumerate().map(parse).collect());

@@ -215,7 +215,7 @@ impl<'a> Checker<'a> {
                 .plan
                 .files
                 .read(&path)
-                .map(|text| argosmith_yaml::read_located(&text, &path, named_by));
+                .map(|text| argosmith_yaml::read_workflow(&text, &path, named_by));
             match read {
                 Ok(Ok(documents)) => workflows.extend(
                     documents
