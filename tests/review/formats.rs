@@ -74,7 +74,7 @@ fn one_change_to_many_pools_is_told_once() {
 fn markdown_fits_a_comment_and_keeps_the_worst() {
     let noted = |index: usize| {
         runner_pool!(
-            env = [("NOTE", format!("{index}{}", "é".repeat(90)))],
+            runner_group = format!("g{index}{}", "é".repeat(90)),
             ..pool("")
         )
     };
@@ -99,14 +99,17 @@ fn users_text_stays_text() {
     let awkward = "@acme/all #1 <b>``x`` | :tada:\r\u{1b}[2J";
     let consent = acknowledgement!(changes = ["b on ci: removed"], reason = "one\n# two");
     let after = fleet![
-        runner_pool!(env = [("NOTE", awkward)], ..pool("a")),
+        runner_pool!(
+            patch = patch!(pod = values!({ "spec": { "priorityClassName": awkward } })),
+            ..pool("a")
+        ),
         consent
     ];
     let plan = plan(fleet![pool("a"), pool("b")], after);
     let text = markdown(&plan, "`main`");
     assert!(
         text.contains(
-            r"- ``` a on ci: env NOTE none → @acme/all #1 <b>``x`` | :tada:\r\u{1b}[2J ```"
+            r"- ``` a on ci: pod priorityClassName none → @acme/all #1 <b>``x`` | :tada:\r\u{1b}[2J ```"
         ),
         "{text}"
     );

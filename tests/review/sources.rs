@@ -20,7 +20,7 @@ pub fn folder(path: &str) -> String {
     format!("repoURL: '{REPO}', targetRevision: main, path: '{path}'")
 }
 
-fn application(name: &str, source: &str, sync: &str) -> String {
+pub fn application(name: &str, source: &str, sync: &str) -> String {
     format!(
         "{{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {},
           metadata: {{name: {name}, finalizers: [resources-finalizer.argocd.argoproj.io]}}}}",
@@ -191,7 +191,7 @@ fn a_kustomization_is_compared_by_file() {
 }
 
 #[test]
-fn of_a_long_list_only_the_changed_item_is_shown() {
+fn of_a_long_list_only_the_changed_item_is_named() {
     let with = |size: u32| {
         object(
             "Pod",
@@ -201,7 +201,7 @@ fn of_a_long_list_only_the_changed_item_is_shown() {
     };
     assert_eq!(
         change(&edit(AUTOMATED, &with(1), &with(2)), "updated").summary,
-        "Pod shop/web args[1] --size=1 → --size=2"
+        "Pod shop/web args[1] changes"
     );
 }
 

@@ -168,14 +168,13 @@ impl Template {
             }
             TemplateError::UndefinedFunction(name) => Problem::unknowable(
                 origin,
-                format!("the template {template} calls `{name}`, which only Argo CD evaluates"),
+                format!("a template calls `{name}`, which only Argo CD evaluates"),
             ),
             TemplateError::Write
             | TemplateError::RangeIterLimit
-            | TemplateError::RecursionLimit => Problem::unknowable(
-                origin,
-                format!("the template {template} is too large to evaluate"),
-            ),
+            | TemplateError::RecursionLimit => {
+                Problem::unknowable(origin, "a template is too large to evaluate")
+            }
             _ => Problem::new(
                 ProblemKind::Template,
                 origin,

@@ -3,6 +3,7 @@
 pub mod explain;
 pub mod git;
 pub mod graph;
+pub(crate) mod harmless;
 mod pages;
 pub mod plan;
 mod snapshot;

@@ -17,7 +17,8 @@ pub(super) fn apply(comparison: &mut Comparison, before: &Snapshot, after: &Snap
     let mut unused: BTreeSet<&String> = present.keys().collect();
     let destructions = comparison.changes.iter_mut();
     for change in destructions.filter(|change| change.verdict.impact == Impact::Destruction) {
-        let Some((line, reason)) = present.get_key_value(&canonical(&change.line())) else {
+        let entry = |line: &String| present.get_key_value(&canonical(line));
+        let Some((line, reason)) = change.spellings().iter().find_map(entry) else {
             continue;
         };
         unused.remove(line);

@@ -8,6 +8,7 @@ use super::compare::{Comparer, Placed};
 use super::diff::differences;
 use super::fate::Fate;
 use super::objects::changed_files;
+use super::typed;
 use super::verdict::*;
 use crate::review::state::{App, Owner, is_generated, sources};
 
@@ -37,8 +38,11 @@ impl<'a> Comparer<'a> {
             explained.iter().for_each(|key| drop(value.remove(key)));
         }
 
-        let mut fields = differences(&old_values, &new_values);
-        fields.extend(differences(&old_outline, &new_outline));
+        let mut fields = match old.pool().and(new.pool()) {
+            Some(_) => differences(typed::POOL, &old_values, &new_values),
+            None => differences(typed::VALUES, &old_values, &new_values),
+        };
+        fields.extend(differences(typed::APPLICATION, &old_outline, &new_outline));
         fields.extend(changed_files(&old.inputs.opaque, &new.inputs.opaque));
         if old.chart() != new.chart()
             && old.source()["chart"].is_null()

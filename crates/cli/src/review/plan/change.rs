@@ -4,7 +4,11 @@ use serde::Serialize;
 
 use super::diff::Difference;
 use super::verdict::{INSTALL_CHANGED, Verdict};
+use crate::review::harmless::without_credentials;
 use crate::review::state::App;
+
+/// The most differences that a summary spells out.
+const IN_SUMMARY: usize = 3;
 
 /// How much a change can hurt, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -60,7 +64,7 @@ pub struct Subject {
 impl Subject {
     pub(super) fn new(kind: &'static str, name: &str, cluster: &str) -> Subject {
         Subject {
-            cluster: cluster.into(),
+            cluster: without_credentials(cluster).into(),
             kind,
             name: name.into(),
         }
@@ -111,7 +115,7 @@ impl Change {
         Change {
             verdict,
             subject,
-            summary: summary.into(),
+            summary: without_credentials(&summary.into()).into(),
             details: Vec::new(),
             fields: Vec::new(),
             acknowledged: None,
@@ -124,7 +128,6 @@ impl Change {
         subject: Subject,
         fields: Vec<Difference>,
     ) -> Option<Change> {
-        const IN_SUMMARY: usize = 3;
         let lines: Vec<String> = fields.iter().map(Difference::to_string).collect();
         let mut change = match lines.len() {
             0 => return None,
@@ -143,7 +146,9 @@ impl Change {
     }
 
     pub(super) fn with(mut self, details: impl IntoIterator<Item = String>) -> Change {
-        self.details.extend(details);
+        let details = details.into_iter();
+        self.details
+            .extend(details.map(|line| without_credentials(&line).into()));
         self
     }
 
@@ -151,6 +156,20 @@ impl Change {
     pub fn line(&self) -> String {
         let Subject { cluster, .. } = &self.subject;
         format!("{} on {cluster}: {}", self.subject.title(), self.summary)
+    }
+
+    /// Each line that names it: [`Self::line`], and that with any of its withheld values. Never printed.
+    pub(super) fn spellings(&self) -> Vec<String> {
+        let mut lines = vec![self.line()];
+        for field in self.fields.iter().take(IN_SUMMARY) {
+            if let Some(values) = &field.withheld {
+                let (bare, full) = (field.to_string(), format!("{} {values}", field.name));
+                lines.extend(Vec::from_iter(
+                    lines.iter().map(|line| line.replacen(&bare, &full, 1)),
+                ));
+            }
+        }
+        lines
     }
 
     /// Whether `--deny-destructive` stops at it.

@@ -6,6 +6,8 @@ use std::fmt;
 use argosmith_model::Value;
 use serde::Serialize;
 
+use crate::review::harmless::{self, Place, Typed, without_credentials};
+
 /// A new or removed block with more settings than this is one difference.
 const SMALL_BLOCK: usize = 3;
 /// The longest value that a line shows, in characters.
@@ -45,25 +47,29 @@ const WORDS: [(&str, &str); 20] = [
 ];
 
 /// One setting that differs.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Difference {
     /// The setting.
     pub name: String,
-    /// Its old value: null if it had none, and absent if it is a secret, a block or a long text.
+    /// Its old value: null if it had none, and absent if it is long or not known to be harmless.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Value>,
     /// Its new value, likewise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Value>,
+    /// The values that are withheld, as in `a → b`. An acknowledgement may still quote them.
+    #[serde(skip)]
+    pub(super) withheld: Option<String>,
 }
 
 impl Difference {
     /// A difference that is named without its values.
     pub(super) fn opaque(name: String, existed: bool, exists: bool) -> Difference {
         Difference {
-            name,
+            name: without_credentials(&name).into(),
             before: (!existed).then_some(Value::NULL),
             after: (!exists).then_some(Value::NULL),
+            withheld: None,
         }
     }
 
@@ -84,6 +90,12 @@ impl fmt::Display for Difference {
     }
 }
 
+impl fmt::Debug for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 /// A scalar or a list of scalars, as a line of a plan shows it.
 pub(super) fn show(value: &Value) -> String {
     match value.as_str() {
@@ -98,16 +110,17 @@ pub(super) fn show(value: &Value) -> String {
 }
 
 /// Every setting that differs, in the new value's order.
-pub(super) fn differences(old: &Value, new: &Value) -> Vec<Difference> {
+pub(super) fn differences(typed: Typed, old: &Value, new: &Value) -> Vec<Difference> {
     let mut found = Vec::new();
-    walk("", old, new, &mut found);
+    walk("", Place::top(typed), old, new, &mut found);
     found
 }
 
-fn walk(path: &str, old: &Value, new: &Value, found: &mut Vec<Difference>) {
+fn walk(path: &str, place: Place, old: &Value, new: &Value, found: &mut Vec<Difference>) {
     if old == new {
         return;
     }
+    let place = place.holding(old).holding(new);
     let comes_or_goes = old.is_null() || new.is_null();
     let whole_block = comes_or_goes
         && !path.is_empty()
@@ -115,42 +128,55 @@ fn walk(path: &str, old: &Value, new: &Value, found: &mut Vec<Difference>) {
         && size(old) + size(new) > SMALL_BLOCK;
     let before = found.len();
     if let (false, Some(old), Some(new)) = (whole_block, members(old), members(new)) {
-        let mut rest: HashMap<&str, &Value> = old.iter().map(|(k, v)| (&**k, *v)).collect();
-        // An item's name is already in its path.
-        let is_step = |key: &str| key == ".name" && path.ends_with(']') && comes_or_goes;
-        rest.retain(|key, _| !is_step(key));
-        for (key, value) in new.iter().filter(|(key, _)| !is_step(key)) {
-            let old = rest.remove(&**key).cloned().unwrap_or_default();
-            walk(&format!("{path}{key}"), &old, value, found);
+        let mut descend = |step: &Step, old: &Value, new: &Value| {
+            let (path, place) = match step {
+                // An item's name is already in its path.
+                Step::Key("name") if path.ends_with(']') && comes_or_goes => return,
+                Step::Key(key) => (format!("{path}.{}", harmless::key(key)), place.under(key)),
+                Step::Name(name) => (format!("{path}[{}]", harmless::key(name)), place.clone()),
+                Step::Index(index) => (format!("{path}[{index}]"), place.clone()),
+            };
+            walk(&path, place, old, new, found);
+        };
+        let mut rest: HashMap<Step, &Value> = old.iter().copied().collect();
+        for (step, value) in &new {
+            descend(step, rest.remove(step).unwrap_or(&Value::NULL), value);
         }
-        for (key, value) in old.iter().filter(|(key, _)| rest.contains_key(&**key)) {
-            walk(&format!("{path}{key}"), value, &Value::NULL, found);
+        for (step, value) in old.iter().filter(|(step, _)| rest.contains_key(step)) {
+            descend(step, value, &Value::NULL);
         }
     } else if !(is_short(old) && is_short(new)) && old.items().len() == new.items().len() {
         for (index, (old, new)) in old.items().iter().zip(new.items()).enumerate() {
-            walk(&format!("{path}[{index}]"), old, new, found);
+            walk(&format!("{path}[{index}]"), place.clone(), old, new, found);
         }
     }
     // Also reached when the members agree and only their order differs.
     if found.len() == before {
-        let name = words(path);
-        found.push(if is_shown(path, old) && is_shown(path, new) {
-            Difference {
-                name,
-                before: Some(old.clone()),
-                after: Some(new.clone()),
+        let mut difference = Difference::opaque(words(path), !old.is_null(), !new.is_null());
+        if is_short(old) && is_short(new) {
+            if place.shows(old) && place.shows(new) {
+                (difference.before, difference.after) = (Some(old.clone()), Some(new.clone()));
+            } else {
+                difference.withheld = Some(format!("{} → {}", show(old), show(new)));
             }
-        } else {
-            Difference::opaque(name, !old.is_null(), !new.is_null())
-        });
+        }
+        found.push(difference);
     }
 }
 
+/// The way from a map or a list to one of its parts.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step<'a> {
+    Key(&'a str),
+    Name(&'a str),
+    Index(usize),
+}
+
 /// The parts of a map, or of a list of maps, each with its step in a path.
-fn members(value: &Value) -> Option<Vec<(String, &Value)>> {
+fn members(value: &Value) -> Option<Vec<(Step<'_>, &Value)>> {
     if value.is_map() || value.is_null() {
         let entries = value.entries().iter();
-        return Some(entries.map(|(k, v)| (format!(".{k}"), v)).collect());
+        return Some(entries.map(|(k, v)| (Step::Key(k), v)).collect());
     }
     let items = value.items();
     (value.is_list() && items.iter().all(Value::is_map)).then(|| {
@@ -158,11 +184,12 @@ fn members(value: &Value) -> Option<Vec<(String, &Value)>> {
             .iter()
             .filter_map(|item| item["name"].as_str())
             .collect();
-        let step = |(index, item): (usize, &Value)| match names.len() == items.len() {
-            true => format!("[{}]", item["name"].text()),
-            false => format!("[{index}]"),
-        };
-        items.iter().enumerate().map(step).zip(items).collect()
+        let steps = items.iter().enumerate();
+        let steps = steps.map(|(index, item)| match names.len() == items.len() {
+            true => Step::Name(item["name"].text()),
+            false => Step::Index(index),
+        });
+        steps.zip(items).collect()
     })
 }
 
@@ -177,38 +204,6 @@ fn is_short(value: &Value) -> bool {
     let is_scalar = |value: &Value| !value.is_map() && !value.is_list();
     let flat = is_scalar(value) || value.is_list() && value.items().iter().all(is_scalar);
     flat && !value.text().contains('\n') && show(value).chars().count() <= LONGEST_SHOWN
-}
-
-/// A plan may be posted where more people can read it than can read the repository.
-fn is_shown(path: &str, value: &Value) -> bool {
-    let text = show(value);
-    // As in `--password=…` and `postgres://user:…@host`.
-    let in_argument = text
-        .split([' ', '&'])
-        .filter_map(|word| word.split_once('='))
-        .any(|(name, _)| is_secret(name));
-    let authority = text
-        .split_once("://")
-        .and_then(|(_, rest)| rest.split('/').next());
-    let in_url = authority
-        .and_then(|part| part.split_once('@'))
-        .is_some_and(|(login, _)| login.contains(':'));
-    is_short(value) && !is_secret(path) && !in_argument && !in_url
-}
-
-fn is_secret(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['_', '-'], "");
-    let names_one = ["name", "ref", "ref.key", "configsecret", "existingsecret"];
-    let holds_one = [
-        "password",
-        "token",
-        "secret",
-        "privatekey",
-        "apikey",
-        "credential",
-    ];
-    !names_one.iter().any(|end| name.ends_with(end))
-        && holds_one.iter().any(|word| name.contains(word))
 }
 
 fn words(path: &str) -> String {

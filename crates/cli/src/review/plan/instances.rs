@@ -11,6 +11,7 @@ use super::compare::{Comparer, Placed, aligned};
 use super::diff::differences;
 use super::fate::Versions;
 use super::objects::changed_files;
+use super::typed;
 use super::verdict::*;
 use crate::review::state::{App, Instance, Owner};
 use crate::style::count;
@@ -70,7 +71,7 @@ impl<'a> Comparer<'a> {
             Change::of_fields(
                 ROOT_CHANGED,
                 subject.clone(),
-                differences(&outline(old), &outline(new)),
+                differences(typed::APPLICATION, &outline(old), &outline(new)),
             )
         });
         let fields = self.objects(Placed { versions, app: old }, new, &subject);

@@ -17,6 +17,7 @@ mod remains;
 mod render;
 mod sets;
 mod stranded;
+mod typed;
 mod verdict;
 
 pub use change::{Change, Impact, Subject};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::change::{Change, Subject};
 use super::compare::{Comparer, Placed, aligned};
 use super::diff::{Difference, differences};
+use super::typed;
 use super::verdict::*;
 use crate::review::snapshot::Document;
 use crate::review::state::{App, ObjectKey};
@@ -56,14 +57,12 @@ impl<'a> Comparer<'a> {
             match (before, after) {
                 _ if key.is_argo_cd() || before == after => {}
                 (Some(before), Some(after)) if !key.kind.ends_with("Secret") => {
-                    fields.extend(
-                        differences(before, after)
-                            .into_iter()
-                            .map(|field| Difference {
-                                name: format!("{key} {}", field.name),
-                                ..field
-                            }),
-                    );
+                    fields.extend(differences(typed::OBJECT, before, after).into_iter().map(
+                        |field| Difference {
+                            name: format!("{key} {}", field.name),
+                            ..field
+                        },
+                    ));
                 }
                 (Some(before), None) if !REPLACEABLE.contains(&key.kind.as_str()) => {
                     let change = |verdict, summary| Change::new(verdict, subject.clone(), summary);

@@ -9,6 +9,7 @@ use super::change::{Change, Subject};
 use super::compare::{Comparer, Placed, aligned};
 use super::diff::{Difference, differences};
 use super::fate::Versions;
+use super::typed;
 use super::verdict::*;
 use crate::review::state::{App, has_finalizer};
 
@@ -89,7 +90,9 @@ fn project_differences(old: &Value, new: &Value) -> Vec<Difference> {
         .map(|(name, before, after)| {
             Difference::opaque(name.clone(), before.is_some(), after.is_some())
         });
-    destinations.chain(differences(&old, &new)).collect()
+    destinations
+        .chain(differences(typed::OBJECT, &old, &new))
+        .collect()
 }
 
 fn by_project<'a>(apps: impl Iterator<Item = &'a App>) -> HashMap<&'a str, Vec<&'a App>> {

@@ -9,6 +9,7 @@ use super::compare::{Comparer, Placed, aligned};
 use super::diff::{Difference, differences};
 use super::fate::Versions;
 use super::objects::changed_files;
+use super::typed;
 use super::verdict::*;
 use crate::review::state::{Owner, Set, has_finalizer, sources};
 
@@ -26,7 +27,7 @@ impl<'a> Comparer<'a> {
                 .find_map(|set| set.unseen.as_ref())
             else {
                 if let (Some(old), Some(new)) = (old, new) {
-                    let fields = differences(&policy(old), &policy(new));
+                    let fields = differences(typed::OBJECT, &policy(old), &policy(new));
                     self.changes
                         .extend(Change::of_fields(UPDATED, subject, fields));
                 }
@@ -70,7 +71,7 @@ fn cascades(set: &Set) -> bool {
 
 /// The change to a set, or to what it reads, where one version or both cannot be expanded.
 fn unseen_change(subject: Subject, old: &Set, new: &Set) -> Option<Change> {
-    let mut fields = differences(&old.object, &new.object);
+    let mut fields = differences(typed::OBJECT, &old.object, &new.object);
     let mut may_delete = identity(old) != identity(new)
         || !only_grows(
             &old.object["spec"]["generators"],

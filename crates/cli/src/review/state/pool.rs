@@ -37,6 +37,8 @@ impl Pool {
     pub fn scope(&self) -> String {
         let url = self.values["githubConfigUrl"].text();
         let url = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let url = url.rsplit_once('@').map_or(url, |(_login, rest)| rest);
+        let url = url.split_once('?').map_or(url, |(rest, _query)| rest);
         url.trim_end_matches('/').to_lowercase()
     }
 

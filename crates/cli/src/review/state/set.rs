@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use argosmith_argocd::{IN_CLUSTER_NAME, IN_CLUSTER_SERVER, expand};
+use argosmith_argocd::{IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ProblemKind, expand};
 use argosmith_model::{RepoPath, Value, object};
 use argosmith_plan::sets::map_text;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::app::{App, Owner};
 use super::instance::Instance;
 use super::sources::Generated;
+use crate::review::harmless::without_credentials;
 use crate::review::snapshot::Document;
 use crate::review::text::{printable, wrapped};
 
@@ -52,7 +53,12 @@ impl Set {
         };
         set.select(&set.object["spec"]["generators"].clone(), around);
         set.unseen = expansion.incomplete().map(|problem| Unseen {
-            cause: problem.message.clone(),
+            cause: match problem.kind {
+                // These messages quote templates and parameters.
+                ProblemKind::Generator => "a generator fails".into(),
+                ProblemKind::Template => "its template fails".into(),
+                _ => without_credentials(&problem.message).into(),
+            },
             files: set.files(around),
             stand_ins: set.stand_ins(instance, name, around),
         });
