@@ -220,3 +220,76 @@ fn a_level_needs_one_known_rule() {
             .contains("has another level")
     );
 }
+
+/// What a policy is shown of the app `web`, as the message of its one finding.
+fn shown(case: argosmith_tests::Case, look: fn(&Deployed) -> String) -> String {
+    let check = move |app: &Deployed, objections: &mut Objections| {
+        if app.name() == "web" {
+            objections.add(app, app.application(), look(app));
+        }
+    };
+    let checked = case.declare(policy!(name = "look", check = check)).check();
+    checked.only("look").message.clone()
+}
+
+#[test]
+fn a_policy_sees_the_labels_that_a_cluster_inherits() {
+    let labels = [("tier", "production"), ("region", "any"), ("team", "all")];
+    let production = environment!(name = "production", labels = labels);
+    let europe = environment!(
+        name = "europe",
+        parent = &production,
+        labels = [("region", "eu")]
+    );
+    let cluster = cluster!(environment = &europe, labels = [("team", "ci")], ..ci());
+    let look = |app: &Deployed| {
+        let labels = ["tier", "region", "team"].map(|key| app.cluster_label(key).unwrap_or("-"));
+        labels.join(" ")
+    };
+    for web in [fleet![chart("web")], fleet![pool("web")]] {
+        let case = web
+            .declare(vec![production.clone(), europe.clone()])
+            .declare(cluster.clone());
+        assert_eq!(shown(case, look), "production eu ci");
+    }
+}
+
+#[test]
+fn a_policy_sees_the_chart_and_the_values_of_an_app_that_its_environment_renders() {
+    let apps = app!(render = true, values = values!({ "debug": true }));
+    let production = environment!(name = "production", apps = apps);
+    let case = fleet![
+        cluster!(
+            environment = &production,
+            kubernetes_version = "1.34.1",
+            ..ci()
+        ),
+        production,
+        app!(values = values!({ "replicas": 1 }), ..chart("web")),
+    ];
+    let look = |app: &Deployed| format!("{} {}", app.sources()[1]["chart"], app.values());
+    assert_eq!(shown(case, look), r#""web" {"debug":true,"replicas":1}"#);
+}
+
+#[test]
+fn a_policy_sees_value_files_and_parameters_in_argo_cds_order() {
+    let source = helm!(
+        path = "web",
+        value_files = ["live.yaml"],
+        parameters = [("c", "3"), (r"d[1].x\.y", "true")],
+    );
+    let web = app!(
+        name = "web",
+        clusters = [ci()],
+        namespace = "web",
+        source = source,
+        values = values!({ "b": 2, "c": 2 }),
+    );
+    let case = fleet![web]
+        .file("web/Chart.yaml", "name: web")
+        .file("web/live.yaml", "{a: 1, b: 1}");
+    assert_eq!(
+        shown(case, |app| app.values().to_string()),
+        r#"{"a":1,"b":2,"c":3,"d":[null,{"x.y":true}]}"#
+    );
+}

@@ -15,6 +15,7 @@ pub struct Deployed {
     name: Str,
     cluster: Arc<DeployedCluster>,
     application: Value,
+    sources: Vec<Value>,
     values: Value,
     is_pool: bool,
 }
@@ -35,6 +36,7 @@ impl Deployed {
         name: Str,
         cluster: Arc<DeployedCluster>,
         application: Value,
+        sources: Vec<Value>,
         values: Value,
         is_pool: bool,
     ) -> Self {
@@ -43,6 +45,7 @@ impl Deployed {
             name,
             cluster,
             application,
+            sources,
             values,
             is_pool,
         }
@@ -58,7 +61,7 @@ impl Deployed {
         &self.cluster.name
     }
 
-    /// A label of its cluster.
+    /// A label of its cluster: its own, or one of its environments'.
     pub fn cluster_label(&self, key: &str) -> Option<&str> {
         self.cluster.labels[key].as_str()
     }
@@ -81,15 +84,13 @@ impl Deployed {
         &self.application
     }
 
-    /// The Application's sources, whether it has one or several.
+    /// The Application's sources, whether it has one or several, then those that `generate` renders.
     pub fn sources(&self) -> &[Value] {
-        match self.application["spec"]["sources"].items() {
-            [] => std::slice::from_ref(&self.application["spec"]["source"]),
-            several => several,
-        }
+        &self.sources
     }
 
-    /// The Helm values that the config gives it. A pool's are those of ARC's chart.
+    /// The Helm values that the config gives it, with its `value_files` in this repository and its
+    /// `parameters`. A pool's are those of ARC's chart.
     pub fn values(&self) -> &Value {
         &self.values
     }

@@ -1,6 +1,7 @@
 //! An app on one cluster.
 
 use argosmith_model::apps::{App, Source, SyncPolicy};
+use argosmith_model::review::Policy;
 use argosmith_model::{AnyField, Kind, Origin, Value};
 
 use super::render::{RENDERS_FACT, Render, is_rendered};
@@ -13,6 +14,8 @@ pub struct PlannedApp {
     pub placed: Placed<App>,
     /// Its objects that are written in Rust.
     pub objects: Vec<Value>,
+    /// The sources that `generate` renders, as an Application would have them. Only for policies.
+    pub rendered: Vec<Value>,
     /// What it comes after: a place in [`super::Lowered::apps`], and the reference that says so.
     pub after: Vec<(usize, Origin)>,
     /// Its place in [`Plan::applications`].
@@ -35,6 +38,7 @@ pub(super) fn place(plan: &mut Plan) {
         plan.apps.apps.push(PlannedApp {
             objects: objects.collect(),
             placed,
+            rendered: Vec::new(),
             after: Vec::new(),
             application: 0,
         });
@@ -49,6 +53,7 @@ pub(super) fn lower(plan: &mut Plan) {
         PlannedApp {
             placed,
             objects,
+            rendered,
             application,
             ..
         },
@@ -57,6 +62,7 @@ pub(super) fn lower(plan: &mut Plan) {
     {
         let sources = sources(plan, placed, objects, &mut renders);
         let one = plan.assemble(placed, sources, wave);
+        *rendered = rendered_sources(plan, placed);
         *application = plan.applications.len();
         plan.applications.push(one);
     }
@@ -159,6 +165,19 @@ fn sources(
             );
         }
     }
+    sources
+}
+
+fn rendered_sources(plan: &mut Plan, placed: &Placed<App>) -> Vec<Value> {
+    if plan.fleet.all::<Policy>().next().is_none() {
+        return Vec::new();
+    }
+    let (app, instance) = (&placed.workload, &placed.cluster.instance);
+    let rendered = source::all(app).filter(|source| is_rendered(app, source));
+    // Rendering has reported their faults.
+    let reported = plan.problems.len();
+    let sources = plan.sources(&placed.owner, app, rendered, instance, None);
+    plan.problems.truncate(reported);
     sources
 }
 

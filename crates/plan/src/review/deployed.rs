@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use argosmith_model::Str;
 use argosmith_model::review::{Deployed, DeployedCluster};
-use argosmith_model::{Str, Value};
 
-use crate::{Application, Content, Plan};
+use super::values::Reader;
+use crate::sets::sources;
+use crate::{Application, Plan};
 
 /// A view of each of [`Plan::applications`], in their order.
 pub fn deployed(plan: &Plan) -> Vec<Deployed> {
@@ -17,7 +19,7 @@ pub fn deployed(plan: &Plan) -> Vec<Deployed> {
             let environments = planned.environments.iter();
             let cluster = DeployedCluster {
                 name: name.clone(),
-                labels: planned.cluster.labels.value(),
+                labels: planned.labels.value(),
                 environments: environments.map(|one| one.name.text().into()).collect(),
             };
             (name, Arc::new(cluster))
@@ -29,25 +31,23 @@ pub fn deployed(plan: &Plan) -> Vec<Deployed> {
         .iter()
         .map(|pool| (pool.application, pool))
         .collect();
-    let apps: HashMap<usize, &Str> = plan
+    let apps: HashMap<usize, _> = plan
         .apps
         .apps
         .iter()
-        .map(|app| (app.application, &app.placed.name))
+        .map(|app| (app.application, app))
         .collect();
-    let files: HashMap<&str, &Content> = plan
-        .outputs
-        .iter()
-        .map(|file| (&*file.path, &file.content))
-        .collect();
+    let mut reader = Reader::new(plan);
 
     let view = |(index, application): (usize, &Application)| {
+        let app = apps.get(&index);
+        let rendered = app.map_or(&[][..], |app| &app.rendered);
+        let sources = [sources(&application.object), rendered].concat();
         let (name, values) = match pools.get(&index) {
             Some(pool) => (pool.placed.name.clone(), pool.values.clone()),
             None => (
-                apps.get(&index)
-                    .map_or_else(|| short_name(application), |name| Str::clone(name)),
-                values(application, &files),
+                app.map_or_else(|| short_name(application), |app| app.placed.name.clone()),
+                reader.values(application, &sources),
             ),
         };
         let cluster = clusters
@@ -59,6 +59,7 @@ pub fn deployed(plan: &Plan) -> Vec<Deployed> {
             name,
             cluster,
             application.object.clone(),
+            sources,
             values,
             pools.contains_key(&index),
         )
@@ -71,24 +72,4 @@ fn short_name(application: &Application) -> Str {
     let is_remote = application.cluster != application.instance.name;
     let bare = name.strip_prefix(&format!("{}-", application.cluster));
     bare.filter(|_| is_remote).unwrap_or(name).into()
-}
-
-/// The values of an Application that the config writes: in generated files, and inline.
-fn values(application: &Application, files: &HashMap<&str, &Content>) -> Value {
-    let (spec, mut values) = (&application.object["spec"], Value::NULL);
-    for source in spec["sources"].items().iter().chain([&spec["source"]]) {
-        for path in source["helm"]["valueFiles"].items() {
-            let mut tails = path
-                .text()
-                .match_indices('/')
-                .map(|(at, _)| &path.text()[at + 1..]);
-            if let Some(Content::Yaml(documents)) = tails.find_map(|tail| files.get(tail)) {
-                documents.iter().for_each(|document| values.merge(document));
-            }
-        }
-        if source["helm"]["valuesObject"].is_map() {
-            values.merge(&source["helm"]["valuesObject"]);
-        }
-    }
-    values
 }

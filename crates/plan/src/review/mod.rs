@@ -2,6 +2,7 @@
 
 mod deployed;
 mod explain;
+mod values;
 
 use argosmith_model::review::Acknowledgement;
 use argosmith_model::{Value, object};

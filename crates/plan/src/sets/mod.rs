@@ -24,6 +24,7 @@ pub(crate) use discovery::discover;
 pub use installed::Installed;
 pub use scope::{group, is_cluster_scoped};
 pub(crate) use set::lower;
+pub(crate) use sources::own_value_file;
 pub use sources::{is_own_repo, sources};
 pub use text::map_text;
 pub(crate) use text::with_actions;

@@ -41,6 +41,37 @@ fn is_own(instance: &Instance, source: &Value) -> bool {
         )
 }
 
+/// The source that holds a value file, the folder that its name starts at, and that name.
+fn value_file<'a>(
+    application: &'a Application,
+    source: &'a Value,
+    file: &'a Value,
+) -> Option<(&'a Value, &'a str, &'a str)> {
+    let by_ref = file.text().strip_prefix('$');
+    let (holder, folder, name) = match by_ref.and_then(|rest| rest.split_once('/')) {
+        Some((reference, name)) => {
+            let mut all = sources(&application.object).iter();
+            (all.find(|other| other["ref"] == reference)?, "", name)
+        }
+        None if file.text().starts_with('/') => (source, "", file.text()),
+        None => (source, source["path"].text(), file.text()),
+    };
+    // Argo CD expands variables and fetches URLs.
+    (!name.is_empty() && !name.contains('$') && !name.contains("://"))
+        .then_some((holder, folder, name))
+}
+
+/// Where a value file is in the checkout, if it is in this repository.
+pub(crate) fn own_value_file(
+    application: &Application,
+    source: &Value,
+    file: &Value,
+) -> Option<String> {
+    let (holder, folder, name) = value_file(application, source, file)?;
+    let path = join(folder, name).filter(|_| is_own(&application.instance, holder))?;
+    Some(application.instance.local_path(&path))
+}
+
 pub(super) fn check(plan: &mut Plan) {
     let mut reader = Reader {
         plan,
@@ -164,27 +195,9 @@ impl Reader<'_> {
 
     fn value_file(&mut self, application: &Application, source: &Value, file: &Value) {
         let instance = &application.instance;
-        let (holder, folder, name) = match file
-            .text()
-            .strip_prefix('$')
-            .and_then(|rest| rest.split_once('/'))
-        {
-            Some((reference, name)) => {
-                let Some(holder) = sources(&application.object)
-                    .iter()
-                    .find(|other| other["ref"] == reference)
-                else {
-                    return;
-                };
-                (holder, "", name)
-            }
-            None if file.text().starts_with('/') => (source, "", file.text()),
-            None => (source, source["path"].text(), file.text()),
-        };
-        // Argo CD expands variables and fetches URLs.
-        if name.is_empty() || name.contains('$') || name.contains("://") {
+        let Some((holder, folder, name)) = value_file(application, source, file) else {
             return;
-        }
+        };
         let Some(path) = join(folder, name) else {
             let help = "a file of another repository is named as `$name/path`, with a source whose `ref` is that name";
             return self.report(
