@@ -270,3 +270,17 @@ fn the_labels_are_written_for_actionlint() {
         yaml(r"self-hosted-runner: {labels: ['big\*', linux, mac]}")
     );
 }
+
+#[test]
+fn a_workflow_that_ends_in_upper_case_is_named_and_checked() {
+    let with = |label: &str| {
+        let text = format!("on: push\njobs: {{test: {{runs-on: {label}}}}}");
+        runners(app()).file("workflows/ci.YML", &text).check()
+    };
+    let checked = with("acme-small");
+    assert_eq!(
+        checked.only("upper-case-extension").help,
+        "rename it to ci.yml"
+    );
+    assert!(with("acme-smal").rules().contains(&RULE));
+}

@@ -259,3 +259,31 @@ fn the_discoverys_allow_holds_for_its_apps() {
         .file("apps/a.yaml", &CACHE.replace("1.0.0", "1.0.x"))
         .clean();
 }
+
+#[test]
+fn an_entry_may_end_in_upper_case_and_a_manifest_that_does_is_reported() {
+    let checked = fleet![apps()].file("apps/cache.YML", CACHE).clean();
+    assert_eq!(names(&checked), ["cache"]);
+    for name in ["more.YAML", "more.Yml", "deep/more.JSON"] {
+        let checked = with_files(apps())
+            .file(&format!("apps/motd/{name}"), SETTINGS)
+            .check();
+        let message = &checked.only("upper-case-extension").message;
+        assert!(
+            message.ends_with(&format!("leaves out apps/motd/{name}")),
+            "{message}"
+        );
+    }
+    let source = directory!(path = "web", exclude = ["*.YAML"]);
+    fleet![app!(
+        name = "web",
+        clusters = [ci()],
+        namespace = "web",
+        source = source
+    )]
+    .file("web/settings.yaml", SETTINGS)
+    .file("web/notes.YAML", SETTINGS)
+    .file("web/unread/more.YML", SETTINGS)
+    .file("web/README.MD", "")
+    .clean();
+}

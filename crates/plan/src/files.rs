@@ -43,6 +43,15 @@ impl DataFile {
     }
 }
 
+/// The rule for a file that is left out for the case of its ending.
+pub(crate) const UPPER_CASE_EXTENSION: &str = "upper-case-extension";
+
+/// `a.yaml` for `a.YAML`; none if the ending is in lower case already.
+pub(crate) fn with_lower_case_extension(name: &str) -> Option<String> {
+    let (stem, ending) = name.rsplit_once('.')?;
+    Some(format!("{stem}.{}", ending.to_ascii_lowercase())).filter(|meant| meant != name)
+}
+
 impl Plan {
     /// Reads the file that `field` names, if it names one.
     pub(crate) fn read_field(&mut self, owner: &Owner, field: &Field<File>) -> Option<DataFile> {

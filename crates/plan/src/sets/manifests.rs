@@ -6,6 +6,7 @@ use argosmith_argocd::glob::Glob;
 use argosmith_model::{Origin, Value};
 
 use super::checkout::Checkout;
+use crate::files::{UPPER_CASE_EXTENSION, with_lower_case_extension};
 use crate::{Content, Plan};
 
 const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
@@ -33,17 +34,18 @@ pub(super) fn read(
             .map(Glob::plain)
     };
     let (include, exclude) = (glob("include"), glob("exclude"));
-    let is_wanted = |file: &&String| {
+    let is_wanted = |file: &str| {
         matches!(
             file.rsplit_once('.'),
             Some((_, "yaml" | "yml" | "json" | "jsonnet"))
         ) && include.as_ref().is_none_or(|glob| glob.matches(file))
             && !exclude.as_ref().is_some_and(|glob| glob.matches(file))
     };
+    let is_reached = |file: &&String| options["recurse"] == true || !file.contains('/');
     let (reached, deeper): (Vec<_>, Vec<_>) = files
         .iter()
-        .filter(is_wanted)
-        .partition(|file| options["recurse"] == true || !file.contains('/'));
+        .filter(|file| is_wanted(file))
+        .partition(is_reached);
     let (mut read, mut objects) = (Folder::default(), Vec::new());
     for file in reached.iter().filter(|file| !file.ends_with(".jsonnet")) {
         let path = format!("{folder}/{file}");
@@ -65,6 +67,19 @@ pub(super) fn read(
             format!("Argo CD would find no manifests in {folder}, and deploy nothing from it");
         read.faults
             .push(("no-manifests", Origin::NONE, message, help));
+    }
+    for file in files.iter().filter(is_reached) {
+        let is_excluded = exclude.as_ref().is_some_and(|glob| glob.matches(file));
+        let meant = with_lower_case_extension(file).filter(|meant| is_wanted(meant));
+        if let Some(meant) = meant.filter(|_| !is_excluded) {
+            let path = format!("{folder}/{file}");
+            read.faults.push((
+                UPPER_CASE_EXTENSION,
+                source["path"].origin.in_file(&path, 0),
+                format!("Argo CD reads only lower-case endings, so it leaves out {path}"),
+                format!("rename it to {meant}"),
+            ));
+        }
     }
     Folder {
         objects: objects.into(),

@@ -38,6 +38,7 @@ mod unknown_destination;
 mod unknown_project;
 mod unrendered_parameter;
 mod unused_namespace_metadata;
+mod upper_case_extension;
 mod wave_inside_set;
 mod waves_without_health;
 
@@ -86,6 +87,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &unknown_project::RULE,
     &unrendered_parameter::RULE,
     &unused_namespace_metadata::RULE,
+    &upper_case_extension::RULE,
     &wave_inside_set::RULE,
     &waves_without_health::RULE,
 ];

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::jobs::Request;
 use self::runners::{Runners, Site};
 use super::Scope;
+use crate::files::{UPPER_CASE_EXTENSION, with_lower_case_extension};
 use crate::{Content, Finding, Level, Place, Plan, Problem};
 
 /// The name of the fact that holds the [`Tally`].
@@ -94,7 +95,10 @@ pub fn answer(plan: &Plan, arguments: &[String]) -> Result<Value, String> {
     );
     let finding = |problem: Problem| Finding {
         rule: problem.rule.to_string(),
-        level: Level::Error,
+        level: match &*problem.rule {
+            UPPER_CASE_EXTENSION => Level::Warning,
+            _ => Level::Error,
+        },
         message: problem.message,
         help: problem.help,
         token: String::new(),
@@ -205,12 +209,21 @@ impl<'a> Checker<'a> {
             );
             Vec::new()
         });
-        let mut workflows = BTreeMap::new();
+        let (mut workflows, mut misnamed) = (BTreeMap::new(), Vec::new());
         for entry in entries.into_iter().filter(|entry| !entry.is_folder) {
-            if !entry.name.ends_with(".yml") && !entry.name.ends_with(".yaml") {
+            let meant = with_lower_case_extension(&entry.name);
+            let name = meant.as_ref().unwrap_or(&entry.name);
+            if !name.ends_with(".yml") && !name.ends_with(".yaml") {
                 continue;
             }
             let path = format!("{folder}/{}", entry.name);
+            misnamed.extend(meant.map(|meant| {
+                let message = format!(
+                    "GitHub promises to run only workflows that end in .yml or .yaml, so it may leave out {path}"
+                );
+                let (at, help) = (named_by.in_file(&path, 0), format!("rename it to {meant}"));
+                Problem::new(UPPER_CASE_EXTENSION, owner, at, message, help)
+            }));
             let read = self
                 .plan
                 .files
@@ -235,6 +248,7 @@ impl<'a> Checker<'a> {
                 ),
             }
         }
+        self.problems.extend(misnamed);
         workflows
     }
 }
