@@ -38,7 +38,8 @@ fn a_published_chart_reads_its_values_from_the_repository() {
           destination: {name: edge, namespace: shop}
           syncPolicy:
             automated: {prune: true, selfHeal: true}
-            syncOptions: [CreateNamespace=true]";
+            syncOptions: [CreateNamespace=true]
+            retry: {limit: 5, backoff: {maxDuration: 15s}, refresh: true}";
     assert_eq!(
         checked.yaml("ci/argocd/applications/edge-web.yaml"),
         yaml(expected)

@@ -35,7 +35,7 @@ fn projects_come_first_then_the_controller_then_pools() {
     ));
     let pool = checked.application("linux");
     assert!(has_option(pool, "PruneLast=true"));
-    assert_eq!(pool["spec"]["syncPolicy"]["retry"]["limit"], -1);
+    assert_eq!(pool["spec"]["syncPolicy"]["retry"]["limit"], 5);
     assert!(pool["metadata"]["finalizers"].is_list());
     assert!(checked.application("bootstrap")["metadata"]["finalizers"].is_null());
 }

@@ -183,9 +183,16 @@ fn shipped_checks_come_when_needed_and_yield_to_the_users() {
     let checked = fleet![plain.clone(), health_check!(clusters = [plain], ..widget())]
         .file("config/widget.lua", "return { status = 'Healthy' }")
         .clean();
+    let always = [
+        "apps_DaemonSet",
+        "apps_StatefulSet",
+        "argoproj.io_Application",
+        "batch_Job",
+    ]
+    .map(String::from);
     assert_eq!(
         checked_kinds(&checked, "plain"),
-        ["argoproj.io_Application", "example.com_Widget"]
+        [&always[..], &["example.com_Widget".to_owned()]].concat()
     );
     let arc = [
         "AutoscalingRunnerSet",
@@ -193,10 +200,7 @@ fn shipped_checks_come_when_needed_and_yield_to_the_users() {
         "EphemeralRunnerSet",
     ]
     .map(|kind| format!("actions.github.com_{kind}"));
-    assert_eq!(
-        checked_kinds(&checked, "ci"),
-        [&arc[..], &["argoproj.io_Application".to_owned()]].concat()
-    );
+    assert_eq!(checked_kinds(&checked, "ci"), [&arc[..], &always].concat());
     assert!(!data(&checked).to_string().contains("---@"));
 
     let own = "return { status = 'Healthy' }\n";

@@ -50,6 +50,7 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Files>) -> Pl
     arc::finish(&mut plan);
     sets::finish(&mut plan);
     settings::finish(&mut plan);
+    secrets::finish(&mut plan);
     review::lower(&mut plan);
     emit_root_objects(&mut plan);
     plan

@@ -21,8 +21,14 @@ pub mod wave {
     pub const CREDENTIALS: i64 = -2;
     /// ARC's controller, which brings the CRDs.
     pub const CONTROLLER: i64 = -1;
-    /// Pools and their sets. Apps start here too, so that a sick app holds no pool back.
+    /// Pools and their sets. Apps start here too, so that pools do not wait for them.
     pub const POOLS: i64 = 0;
+
+    /// An object's wave.
+    pub fn of(object: &argosmith_model::Value) -> i64 {
+        let wave = object["metadata"]["annotations"][ANNOTATION].text();
+        wave.parse().unwrap_or(0)
+    }
 }
 
 /// A lowered fleet.

@@ -19,6 +19,9 @@ resource "helm_release" "argocd" {
   values     = [file("${path.module}/../install/values.yaml")]
   wait       = var.wait_for_pods
 
+  # Helm waits for a hook's Job in any case, so without pods it runs no hooks.
+  disable_webhooks = !var.wait_for_pods
+
   # A failed install would otherwise keep the name, and block the next apply.
   upgrade_install = true
 
@@ -27,6 +30,41 @@ resource "helm_release" "argocd" {
   # After the first install Argo CD manages itself from Git.
   lifecycle {
     ignore_changes = all
+  }
+}
+
+# In place of the chart's hook. A password that exists is kept.
+data "kubernetes_secret_v1" "redis" {
+  count = var.wait_for_pods ? 0 : 1
+
+  metadata {
+    name      = "argocd-redis"
+    namespace = "argocd"
+  }
+
+  depends_on = [kubernetes_namespace_v1.argocd]
+}
+
+resource "kubectl_manifest" "redis" {
+  count = var.wait_for_pods ? 0 : 1
+
+  # It stays when wait_for_pods is turned on again.
+  apply_only = true
+
+  yaml_body = yamlencode({
+    apiVersion = "v1"
+    kind       = "Secret"
+    metadata = {
+      name      = "argocd-redis"
+      namespace = "argocd"
+    }
+    data = {
+      auth = base64encode(try(data.kubernetes_secret_v1.redis[0].data.auth, uuid()))
+    }
+  })
+
+  lifecycle {
+    ignore_changes = [yaml_body]
   }
 }
 
@@ -68,10 +106,9 @@ resource "kubectl_manifest" "root" {
         retry = {
           limit = -1
           backoff = {
-            duration    = "5s"
-            factor      = 2
-            maxDuration = "3m"
+            maxDuration = "15s"
           }
+          refresh = true
         }
       }
     }

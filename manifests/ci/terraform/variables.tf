@@ -3,12 +3,23 @@
 variable "kubeconfig_path" {
   description = "The path of a kubeconfig for the cluster ci."
   type        = string
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_path != ""
+    error_message = "Set kubeconfig_path. The current cluster is never assumed."
+  }
 }
 
 variable "kubeconfig_context" {
-  description = "The context of the cluster ci, if it is not that file's current one."
+  description = "The context of the cluster ci in that file."
   type        = string
-  default     = null
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_context != ""
+    error_message = "Set kubeconfig_context. The current cluster is never assumed."
+  }
 }
 
 variable "crd_wait" {

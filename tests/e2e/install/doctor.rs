@@ -1,6 +1,6 @@
 //! `doctor` names each fault that is planted, on an Argo CD that is managed elsewhere.
 
-use argosmith_lab::{Controller, Lab};
+use argosmith_lab::{Controller, Lab, Run};
 use serde_json::{Value, json};
 
 use super::{BETA, REPO, Team};
@@ -38,7 +38,7 @@ fn each_fault_is_named_with_its_fix() {
         .exits(1)
         .says("the root Application does not exist")
         .says(application_check);
-    lab.apply(&team.repo.read("manifests/ci/install/argocd-cm.yaml"));
+    hand_over_settings(&team);
     team.reach("bootstrap", &[]).exits(0);
 
     secrets(&team);
@@ -49,6 +49,37 @@ fn each_fault_is_named_with_its_fix() {
     hand_edits(&team);
     broken_sources(&team);
     stuck_deletions(&team);
+}
+
+/// Another team has applied settings of its own, and they outlive both a mistake and the merge.
+fn hand_over_settings(team: &Team) {
+    let lab = team.lab;
+    let theirs = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "argocd-cm", "namespace": "argocd"},
+        "data": {"ui.bannercontent": "Theirs"},
+    });
+    let kubectl = |arguments: &[&str]| {
+        let mut kubectl = lab.command("kubectl");
+        kubectl.current_dir(team.repo.path().join("manifests/ci/install"));
+        kubectl.arg("--namespace=argocd").args(arguments);
+        kubectl
+    };
+    kubectl(&["apply", "--filename=-"]).run_with(&theirs.to_string());
+    for flag in ["--validate=true", "--validate=false", "--server-side"] {
+        let applied = kubectl(&["apply", "--filename=.", flag]).try_run();
+        assert!(applied.is_err(), "{applied:?}");
+    }
+    kubectl(&[
+        "patch",
+        "configmap",
+        "argocd-cm",
+        "--patch-file=argocd-cm.yaml",
+    ])
+    .run();
+    let live = lab.wait_for("ConfigMap", "argocd/argocd-cm");
+    assert_eq!(live["data"]["ui.bannercontent"], "Theirs");
 }
 
 fn secrets(team: &Team) {
@@ -111,7 +142,7 @@ fn hand_edits(team: &Team) {
     .says("pruning is off, and Git no longer has Application argocd/leftover");
     lab.delete("Application", "argocd/leftover");
     lab.delete("AutoscalingRunnerSet", "arc-runners/stray");
-    lab.apply(&team.repo.read("manifests/ci/install/argocd-cm.yaml"));
+    hand_over_settings(team);
 }
 
 fn broken_sources(team: &Team) {

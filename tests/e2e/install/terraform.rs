@@ -14,6 +14,7 @@ pub fn tofu(lab: &Lab, module: &Path) -> Command {
         .envs([("TF_INPUT", "0"), ("TF_CLI_ARGS", "-no-color")])
         .env("TF_DATA_DIR", lab.kubeconfig().with_file_name("tofu"))
         .env("TF_VAR_kubeconfig_path", lab.kubeconfig())
+        .env("TF_VAR_kubeconfig_context", lab.name())
         // The provider would wait for ReplicaSets, which the lab does not play.
         .envs([("TF_VAR_crd_wait", "2s"), ("TF_VAR_wait_for_pods", "false")]);
     tofu

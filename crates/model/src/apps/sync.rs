@@ -44,7 +44,7 @@ kind! {
         delete_guard: Guard,
         /// What becomes of a pruned object's dependents. Default: `Propagation::Foreground`.
         prune_propagation: Propagation,
-        /// How a failed sync is tried again.
+        /// How a failed sync is tried again. Default: five times within 70 seconds.
         retry: Retry,
     }
 }
@@ -52,7 +52,8 @@ kind! {
 kind! {
     /// How a failed sync is tried again.
     block Retry = retry {
-        /// How many times; -1 is without limit, the default for pools.
+        /// How many times; -1 is without limit. A new chart version waits until they are spent.
+        /// Default: `5`.
         limit: Int<-1, 1_000_000>,
         /// The first wait.
         duration: Duration,
@@ -60,7 +61,8 @@ kind! {
         factor: Int<1, 1000>,
         /// The longest wait.
         max_duration: Duration,
-        /// Whether a retry takes the newest revision, and not the one that failed.
+        /// Whether a retry takes the newest revision, and not the one that failed. Default: `true`
+        /// from Argo CD 3.3.
         refresh: bool,
     }
 }

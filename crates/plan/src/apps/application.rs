@@ -3,7 +3,7 @@
 use argosmith_model::apps::{Deletion, Delivery, IgnoreDifference, SyncPolicy};
 use argosmith_model::{Kind, Located, Owner, Value, object};
 
-use super::{PlannedCluster, sync_policy};
+use super::{PlannedCluster, sync_policy, with_usual_retry};
 use crate::{Application, Plan, Via, wave};
 
 /// Makes the deletion of an Application delete its objects.
@@ -58,10 +58,11 @@ impl Plan {
             via,
             owner,
         } = draft;
-        let mut sync = delivery
+        let sync = delivery
             .sync
             .get()
             .map_or_else(|| sync.clone(), |own| own.over(sync));
+        let mut sync = with_usual_retry(sync, &cluster.instance);
         let ignored = delivery.ignore_differences.items();
         // Without it, the next sync would undo what the diff ignores.
         if !ignored.is_empty() && !sync.respect_ignore_differences.is_set() {

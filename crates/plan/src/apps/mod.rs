@@ -13,6 +13,7 @@ mod plugin;
 mod project;
 mod project_object;
 mod render;
+mod retry;
 mod source;
 mod sync;
 mod values;
@@ -32,7 +33,9 @@ pub use plugin::{plugin_name, plugin_objects, plugin_values};
 pub use render::{
     Chart, HelmStep, KustomizeStep, RENDERS_FACT, RemoteChart, Render, Step, is_exact_version,
 };
-pub use sync::{patient_sync, sync_policy};
+pub use retry::{USUAL_LIMIT, USUAL_WAIT, root_retry, secret_retry, with_usual_retry};
+pub(crate) use source::all as sources_of;
+pub use sync::sync_policy;
 
 use crate::Plan;
 

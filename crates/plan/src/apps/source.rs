@@ -73,7 +73,7 @@ impl Folder {
 }
 
 /// An app's `source`, then its `sources`.
-pub(super) fn all(app: &App) -> impl Iterator<Item = &Source> {
+pub(crate) fn all(app: &App) -> impl Iterator<Item = &Source> {
     app.source
         .get()
         .into_iter()

@@ -1,19 +1,7 @@
 //! An Application's `syncPolicy`.
 
-use argosmith_model::apps::{Retry, SyncPolicy};
-use argosmith_model::{Field, Origin, Value, object};
-
-/// Retries without limit. Argo CD's five tries are soon spent while CRDs are still on their way,
-/// and it then leaves the revision failed for good.
-pub fn patient_sync() -> SyncPolicy {
-    let none = Origin::NONE;
-    let retry = Retry::default()
-        .limit(-1, none)
-        .duration("5s", none)
-        .factor(2, none)
-        .max_duration("3m", none);
-    SyncPolicy::default().retry(retry, none)
-}
+use argosmith_model::apps::SyncPolicy;
+use argosmith_model::{Field, Value, object};
 
 /// An Application's `syncPolicy`.
 pub fn sync_policy(sync: &SyncPolicy, create_namespace: bool) -> Value {

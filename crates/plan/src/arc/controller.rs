@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use argosmith_model::apps::Delivery;
+use argosmith_model::apps::{Delivery, SyncPolicy};
 use argosmith_model::arc::ArcController;
 use argosmith_model::{Image, Origin, Value, object};
 
 use super::{Release, container, patched, placement, references};
-use crate::apps::{Draft, PlannedCluster, patient_sync};
+use crate::apps::{Draft, PlannedCluster};
 use crate::{Content, Plan, Via, wave};
 
 const NAME: &str = "arc-controller";
@@ -138,7 +138,7 @@ pub(super) fn place(plan: &mut Plan) {
 
 pub(super) fn lower(plan: &mut Plan) {
     // The CRDs are too large for client-side apply.
-    let sync = patient_sync().server_side_apply(true, Origin::NONE);
+    let sync = SyncPolicy::default().server_side_apply(true, Origin::NONE);
     let mut controllers = std::mem::take(&mut plan.arc.controllers);
     for controller in controllers
         .values_mut()

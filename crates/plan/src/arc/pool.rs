@@ -6,7 +6,7 @@ use argosmith_model::{Origin, Value, object};
 
 use super::pod::Pod;
 use super::{Release, docker, kubernetes, patched, references, schedule, values, wrapper};
-use crate::apps::{Draft, Placed, patient_sync};
+use crate::apps::{Draft, Placed};
 use crate::{Content, Plan, Via, wave};
 
 pub(super) const CHART: &str = "gha-runner-scale-set";
@@ -165,7 +165,7 @@ fn apply_counts(plan: &mut Plan, pool: &mut Pool) {
 }
 
 pub(super) fn default_sync() -> SyncPolicy {
-    patient_sync().prune_last(true, Origin::NONE)
+    SyncPolicy::default().prune_last(true, Origin::NONE)
 }
 
 pub(super) fn lower(plan: &mut Plan) {

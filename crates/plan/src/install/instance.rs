@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use argosmith_model::apps::Cluster;
 use argosmith_model::install::{ArgoCd, Install};
-use argosmith_model::{Declared, Kind, Owner, RepoPath, Str, Value, object};
+use argosmith_model::{Declared, Kind, Owner, RepoPath, Str, Value, Version, object};
 use serde::{Deserialize, Serialize};
 
 use crate::Plan;
@@ -61,6 +61,22 @@ impl Instance {
             .version
             .get()
             .map_or(super::versions::DEFAULT_VERSION, |version| version.bare())
+    }
+
+    /// Whether both its image and its CRDs are of this release or a later one.
+    pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
+        let chart = self
+            .argocd
+            .chart_version
+            .get()
+            .map(|pin| Version::parse(pin));
+        // The table has the last chart of each version, and an unknown chart is a newer one.
+        let mut charts = super::CHARTS.iter();
+        let of_chart = chart.and_then(|pin| charts.find(|(_, last)| Version::parse(last) >= pin));
+        [Some(self.version()), of_chart.map(|(argocd, _)| *argocd)]
+            .into_iter()
+            .flatten()
+            .all(|version| Version::parse(version) >= Some((major, minor, 0)))
     }
 
     /// The name of the Application through which it manages itself, if it does.

@@ -91,6 +91,10 @@ fn other_settings(plan: &mut Plan, instance: &Instance) -> Vec<&'static str> {
 }
 
 fn config_map(instance: &Instance, name: &str, data: Value) -> Value {
+    // A whole object could be applied, which would remove the keys of whoever manages Argo CD.
+    if instance.install() == Install::External {
+        return object! { "data": data };
+    }
     object! {
         "apiVersion": "v1",
         "kind": "ConfigMap",

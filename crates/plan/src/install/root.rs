@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use argosmith_model::apps::SyncPolicy;
 use argosmith_model::install::Install;
 use argosmith_model::{Origin, Patch, Value, object};
 
 use super::Instance;
-use crate::apps::{IN_CLUSTER, patient_sync, sync_policy};
+use crate::apps::{IN_CLUSTER, root_retry, sync_policy, with_usual_retry};
 use crate::{Application, Plan, Via, wave};
 
 /// Argo CD is running already, so nothing needs to wait for its own Application.
@@ -24,6 +25,7 @@ pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>) -> Value {
         instance,
         instance.argocd.root_name.value().or("bootstrap"),
         vec![source],
+        SyncPolicy::default().retry(root_retry(instance), Origin::NONE),
     );
     instance.argocd.root_patch.apply(&mut root);
     let namespace = (instance.install() != Install::External).then(|| namespace(instance));
@@ -55,6 +57,7 @@ pub(super) fn own_application(
         instance,
         Value::from(name).at(instance.argocd.app_name.origin()),
         sources,
+        with_usual_retry(SyncPolicy::default(), instance),
     );
     own.entry("metadata")
         .set("annotations", Value::map([(wave::ANNOTATION, LAST_WAVE)]));
@@ -63,9 +66,14 @@ pub(super) fn own_application(
 }
 
 /// It has no finalizer, so that deleting it by mistake does not take the fleet or Argo CD with it.
-fn application(instance: &Instance, name: Value, mut sources: Vec<Value>) -> Value {
+fn application(
+    instance: &Instance,
+    name: Value,
+    mut sources: Vec<Value>,
+    sync: SyncPolicy,
+) -> Value {
     // A large set or CRD would outgrow the annotation in which client-side apply keeps a copy of it.
-    let sync = patient_sync().server_side_apply(true, Origin::NONE);
+    let sync = sync.server_side_apply(true, Origin::NONE);
     object! {
         "apiVersion": "argoproj.io/v1alpha1",
         "kind": "Application",

@@ -2,17 +2,20 @@
 
 mod external;
 mod file;
+mod order;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use argosmith_model::apps::{Deletion, Delivery};
+use argosmith_model::apps::{Deletion, Delivery, SyncPolicy};
 use argosmith_model::secrets::{Provider, Secret, SecretKind, Source};
 use argosmith_model::{Declared, Field, Given, Origin, Owner, Str, Value, object};
 use serde::{Deserialize, Serialize};
 
-use crate::apps::{Draft, PlannedCluster, patient_sync};
+use crate::apps::{Draft, IGNORE_HEALTH, PlannedCluster, secret_retry};
 use crate::install::Instance;
 use crate::{Content, Plan, Via, wave};
+
+pub(crate) use order::finish;
 
 /// The version of `secrets.yaml`.
 const LIST_FORMAT: i64 = 1;
@@ -22,11 +25,16 @@ const LIST_FORMAT: i64 = 1;
 pub struct Lowered {
     /// By cluster, namespace and name.
     pub uses: BTreeMap<(Str, Str, Str), SecretUse>,
+    /// By Argo CD, the earliest wave to which a Secret's operator has brought apps forward. Its
+    /// projects and cluster Secrets are no later.
+    pub earliest_wave: BTreeMap<Str, i64>,
     terraform_namespaces: BTreeSet<(Str, Str)>,
+    /// The places of the Secrets' own Applications in [`Plan::applications`].
+    applications: Vec<usize>,
 }
 
 /// Who creates a Secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Provision {
     /// The generated module.
@@ -277,7 +285,7 @@ fn deploy(
         "path": path,
         "directory": object! { "include": file }.non_empty(),
     };
-    // Nothing may wait for a Secret whose operator could itself be waiting, unless it cannot start without.
+    // It is created no later than what reads it.
     let controller = plan
         .arc
         .controllers
@@ -288,13 +296,13 @@ fn deploy(
         Some(_) => wave::CONTROLLER,
         None => wave::POOLS,
     };
-    let application = plan.application(Draft {
+    let mut application = plan.application(Draft {
         name: Value::from(cluster.qualify(&app_name(used))).at(used.name.origin),
         delivery: &Delivery {
             deletion: Field::new(Given::Value(Deletion::Keep), Origin::NONE),
             ..Delivery::default()
         },
-        sync: &patient_sync(),
+        sync: &SyncPolicy::default().retry(secret_retry(&cluster.instance), Origin::NONE),
         cluster,
         namespace: used.namespace.clone(),
         sources: vec![source],
@@ -302,5 +310,9 @@ fn deploy(
         via: Via::Root,
         owner,
     });
+    // Its operator may come in a later wave. What needs the Secret waits for that by itself.
+    let annotations = application.object.entry("metadata").entry("annotations");
+    annotations.set(IGNORE_HEALTH, "true");
+    plan.secrets.applications.push(plan.applications.len());
     plan.applications.push(application);
 }

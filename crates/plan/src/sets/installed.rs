@@ -32,7 +32,7 @@ pub(super) fn of(plan: &Plan) -> BTreeMap<Str, Installed> {
             ] {
                 if path == "install/values.yaml" {
                     *data = document["configs"][key].clone();
-                } else if document["metadata"]["name"] == name && data.is_null() {
+                } else if path == format!("install/{name}.yaml") && data.is_null() {
                     *data = document["data"].clone();
                 }
             }

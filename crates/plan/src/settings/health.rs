@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use argosmith_model::install::Install;
 use argosmith_model::settings::{HealthCase, HealthCheck, Settings, ShippedCheck};
 use argosmith_model::{Declared, Kind, Origin, Owner, Str, Value};
 
@@ -294,8 +295,8 @@ pub(super) fn write(
             .controllers
             .values()
             .any(|controller| controller.cluster.instance.name == instance.name);
-        for check in
-            shipped::by_default(has_arc).filter(|check| !as_keys.contains_key(&check.selector))
+        for check in shipped::by_default(has_arc, instance.install() == Install::External)
+            .filter(|check| !as_keys.contains_key(&check.selector))
         {
             checks
                 .entry(check.selector.clone())

@@ -1,5 +1,5 @@
-//! Looks through the kustomizations and charts in the fleet's own repository, for argocd-cm and
-//! for excluded kinds.
+//! Looks through the kustomizations and charts in the fleet's own repository, for argocd-cm, for
+//! excluded kinds and for the stores of External Secrets.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -129,7 +129,11 @@ impl Search<'_> {
 
     fn file(&self, path: &str) -> Vec<Value> {
         let text = self.files.read(path).unwrap_or_default();
-        if !text.contains("argocd-cm") && !self.filter.could_exclude(&text) {
+        if !["argocd-cm", "SecretStore"]
+            .iter()
+            .any(|word| text.contains(word))
+            && !self.filter.could_exclude(&text)
+        {
             return Vec::new();
         }
         objects(&argosmith_yaml::read_located(&text, path, self.named_by).unwrap_or_default())

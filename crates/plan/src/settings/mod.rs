@@ -172,7 +172,7 @@ fn lower_instance(
     let mut keys = keys::Keys::new(plan, owner);
     argocd_cm::write(&mut keys, &declared);
     sign_in::write(&mut keys, &declared);
-    resources::write(&mut keys, &declared);
+    resources::write(&mut keys, &instance, &declared);
     for (key, value) in declared.keys.entries() {
         keys.put_given(key, key.origin, value.into());
     }

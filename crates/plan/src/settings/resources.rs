@@ -7,16 +7,25 @@ use argosmith_model::{Field, Kind, List, Value, object};
 
 use super::keys::{Customization, Keys, yaml};
 use super::{Script, Selector, declarative, stock};
+use crate::Plan;
+use crate::install::Instance;
 
-pub(super) fn write(keys: &mut Keys<'_>, settings: &Settings) {
+pub(super) fn write(keys: &mut Keys<'_>, instance: &Instance, settings: &Settings) {
     filters(keys, "resource.exclusions", &settings.exclusions);
     filters(keys, "resource.inclusions", &settings.inclusions);
+    let defaulted = defaulted_fields(keys.plan, instance, settings);
     ignored(
         keys,
         Customization::DIFFERENCES,
+        defaulted,
         &settings.ignore_differences,
     );
-    ignored(keys, Customization::UPDATES, &settings.ignore_updates);
+    ignored(
+        keys,
+        Customization::UPDATES,
+        BTreeMap::new(),
+        &settings.ignore_updates,
+    );
     settings
         .actions
         .items()
@@ -56,8 +65,32 @@ fn filters(keys: &mut Keys<'_>, key: &str, filters: &Field<List<ResourceFilter>>
     }
 }
 
-fn ignored(keys: &mut Keys<'_>, customization: Customization, list: &Field<List<IgnoredFields>>) {
-    let mut by_kind: BTreeMap<Selector, Value> = BTreeMap::new();
+/// External Secrets 2.3 to 2.6 fill in `nullBytePolicy`, which the root's server-side apply would see
+/// as a difference for ever. It cannot be written out, since earlier releases refuse it.
+fn defaulted_fields(
+    plan: &Plan,
+    instance: &Instance,
+    settings: &Settings,
+) -> BTreeMap<Selector, Value> {
+    const KEY: &str =
+        "resource.customizations.ignoreDifferences.external-secrets.io_ExternalSecret";
+    let in_root = (plan.objects_of("ExternalSecret")).any(|one| one.instance.name == instance.name);
+    let is_given = settings.keys.entries().any(|(key, _)| key.as_str() == KEY);
+    let paths = [".spec.data[]?.remoteRef", ".spec.dataFrom[]?.extract"]
+        .map(|entry| format!(r#"{entry}.nullBytePolicy | select(. == "Ignore")"#));
+    let selector = Selector::new("external-secrets.io", "ExternalSecret");
+    (in_root && !is_given)
+        .then(|| (selector, object! { "jqPathExpressions": paths }))
+        .into_iter()
+        .collect()
+}
+
+fn ignored(
+    keys: &mut Keys<'_>,
+    customization: Customization,
+    mut by_kind: BTreeMap<Selector, Value>,
+    list: &Field<List<IgnoredFields>>,
+) {
     for one in list.items() {
         let fields = object! {
             "jsonPointers": one.json_pointers.value().non_empty(),

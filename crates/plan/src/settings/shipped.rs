@@ -10,16 +10,19 @@ use super::{Case, Check, Script, Selector, Source, declarative};
 
 macro_rules! shipped {
     ($selector:expr, $name:literal) => {
+        shipped!($selector, $name, $name)
+    };
+    ($selector:expr, $script:literal, $cases:literal) => {
         check(
             $selector,
-            include_str!(concat!("lua/", $name, ".lua")),
-            include_str!(concat!("lua/", $name, ".cases.json")),
+            include_str!(concat!("lua/", $script, ".lua")),
+            include_str!(concat!("lua/", $cases, ".cases.json")),
         )
     };
 }
 
 /// Every root syncs Applications in waves, which wait only if Applications have a check.
-pub(super) fn by_default(has_arc: bool) -> impl Iterator<Item = Check> {
+pub(super) fn by_default(has_arc: bool, is_shared: bool) -> impl Iterator<Item = Check> {
     static ARC: LazyLock<[Check; 3]> = LazyLock::new(|| {
         let arc = |kind| Selector::new("actions.github.com", kind);
         [
@@ -31,7 +34,20 @@ pub(super) fn by_default(has_arc: bool) -> impl Iterator<Item = Check> {
     static APPLICATION: LazyLock<Check> =
         LazyLock::new(|| shipped!(Selector::new("argoproj.io", "Application"), "application"));
     let arc_checks = has_arc.then(|| ARC.iter()).into_iter().flatten();
-    arc_checks.chain([&*APPLICATION]).cloned()
+    static DEADLINES: LazyLock<[Check; 3]> = LazyLock::new(|| {
+        [
+            shipped!(Selector::new("apps", "DaemonSet"), "rollout", "daemon_set"),
+            shipped!(
+                Selector::new("apps", "StatefulSet"),
+                "rollout",
+                "stateful_set"
+            ),
+            shipped!(Selector::new("batch", "Job"), "job"),
+        ]
+    });
+    // They would change the health of other teams' workloads too.
+    let deadlines = (!is_shared).then(|| DEADLINES.iter()).into_iter().flatten();
+    arc_checks.chain([&*APPLICATION]).chain(deadlines).cloned()
 }
 
 pub(super) fn on_request(name: ShippedCheck, selector: &Selector) -> Check {

@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 
-use argosmith_model::Value;
 use argosmith_plan::apps::IGNORE_HEALTH;
 use argosmith_plan::{Plan, wave};
 
@@ -42,7 +41,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .collect();
     for app in &plan.apps.apps {
         let (placed, object) = (&app.placed, &plan.applications[app.application].object);
-        let own = wave_of(object);
+        let own = wave::of(object);
         for (earlier, origin) in &app.after {
             let earlier = &plan.apps.apps[*earlier];
             let (name, other) = (
@@ -69,10 +68,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     message,
                     format!("remove its annotation `{IGNORE_HEALTH}`, or drop it from `after`"),
                 );
-            } else if wave_of(other) >= own {
+            } else if wave::of(other) >= own {
                 let message = format!(
                     "`{name}` is in wave {} and this app in wave {own}, so Argo CD would not wait for it",
-                    wave_of(other)
+                    wave::of(other)
                 );
                 report.add(
                     &placed.owner,
@@ -90,6 +89,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         } else {
             continue;
         };
+        let earliest = plan.secrets.earliest_wave.get(&cluster.instance.name);
+        let first = earliest.map_or(first, |earliest| first.min(*earliest));
         if own < first {
             let message = format!(
                 "wave {own} comes before {needs}, so the root would wait for ever on an app that cannot sync"
@@ -102,11 +103,4 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
     }
-}
-
-fn wave_of(application: &Value) -> i64 {
-    application["metadata"]["annotations"][wave::ANNOTATION]
-        .text()
-        .parse()
-        .unwrap_or(0)
 }

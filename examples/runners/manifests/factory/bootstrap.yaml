@@ -30,6 +30,5 @@ spec:
     retry:
       limit: -1
       backoff:
-        duration: 5s
-        factor: 2
-        maxDuration: 3m
+        maxDuration: 15s
+      refresh: true

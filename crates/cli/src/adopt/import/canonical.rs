@@ -1,6 +1,7 @@
 //! One spelling for objects and values that mean the same, so that they can be compared.
 
 use argosmith_model::{Value, object};
+use argosmith_plan::apps::{USUAL_LIMIT, USUAL_WAIT};
 
 use super::read::chart::{self, Release, inline_values};
 use super::read::item::remote;
@@ -92,11 +93,22 @@ fn sync_policy(policy: &mut Value) {
     } else if policy["automated"].is_map() {
         policy.entry("automated").remove("enabled");
     }
-    let backoff = policy.entry("retry").entry("backoff");
-    *backoff = without_usual_backoff(backoff);
-    if policy["automated"].is_map() && trimmed(&policy["retry"]) == (object! { "limit": 5 }) {
+    if has_usual_retry(policy) {
         policy.remove("retry");
+    } else {
+        let backoff = policy.entry("retry").entry("backoff");
+        *backoff = without_usual_backoff(backoff);
     }
+}
+
+/// Whether a sync policy's `retry` is absent, Argo CD's default or Argosmith's.
+pub fn has_usual_retry(policy: &Value) -> bool {
+    let retry = &policy["retry"];
+    let is_automated = policy["automated"].is_map() && policy["automated"]["enabled"] != false;
+    let backoff = without_usual_backoff(&retry["backoff"]);
+    let ours = backoff == object! { "maxDuration": USUAL_WAIT };
+    retry.is_null()
+        || is_automated && retry["limit"] == USUAL_LIMIT && (ours || backoff.entries().is_empty())
 }
 
 /// A retry's backoff, without what Argo CD would assume anyway.

@@ -1,5 +1,6 @@
 //! The Terraform module of one Argo CD: the install itself, and the Secrets that Terraform provides.
 
+mod argocd;
 mod hcl;
 mod secrets;
 
@@ -40,6 +41,8 @@ pub(super) struct Module<'a> {
 struct ModuleInstall<'a> {
     chart: ArgoCdChart,
     self_managed: bool,
+    /// Whether the chart has the hook that gives Redis its password.
+    makes_redis_secret: bool,
     crd_wait: &'a str,
     root: &'a Value,
 }
@@ -52,6 +55,22 @@ fn identifier(name: &str) -> String {
     } else {
         format!("_{name}")
     }
+}
+
+/// The providers take null or an empty string as leave to use whichever cluster is current.
+fn require_text(file: &mut Body, name: &str, description: String) {
+    file.block("variable", &[name], |variable| {
+        variable
+            .set("description", data(description))
+            .set("type", code("string"))
+            .set("nullable", data(false));
+        variable.block("validation", &[], |validation| {
+            let message = format!("Set {name}. The current cluster is never assumed.");
+            validation
+                .set("condition", code(format!(r#"var.{name} != """#)))
+                .set("error_message", data(message));
+        });
+    });
 }
 
 impl<'a> Module<'a> {
@@ -70,12 +89,15 @@ impl<'a> Module<'a> {
         let secrets = managed.flat_map(|(cluster, secrets)| {
             secrets.iter().map(move |secret| (cluster.as_str(), secret))
         });
+        let values = &plan.settings.instances[&instance.name].patched_values;
         Module {
             cluster: &instance.name,
             namespace: &instance.namespace,
             install: (instance.install() == Install::Terraform).then(|| ModuleInstall {
                 chart: ArgoCdChart::of(instance),
                 self_managed: instance.own_application().is_some(),
+                makes_redis_secret: values["redisSecretInit"]["enabled"] != false
+                    && values["externalRedis"]["host"].text().is_empty(),
                 crd_wait: instance.argocd.crd_wait.text_or("30s"),
                 root,
             }),
@@ -192,6 +214,14 @@ impl<'a> Module<'a> {
 
     fn variables(&self) -> Body {
         let mut file = Body::default();
+        for cluster in self.clusters().filter(|_| self.configures_providers) {
+            let path = format!("The path of a kubeconfig for the cluster {cluster}.");
+            let context = format!("The context of the cluster {cluster} in that file.");
+            for (name, description) in [("kubeconfig_path", path), ("kubeconfig_context", context)]
+            {
+                require_text(&mut file, &self.setting(cluster, name), description);
+            }
+        }
         let mut declare = |name: &str, description: String, kind: &str, rest: &[(&str, Value)]| {
             file.block("variable", &[name], |variable| {
                 variable
@@ -202,24 +232,6 @@ impl<'a> Module<'a> {
                 }
             });
         };
-        for cluster in self.clusters().filter(|_| self.configures_providers) {
-            let path = format!("The path of a kubeconfig for the cluster {cluster}.");
-            declare(
-                &self.setting(cluster, "kubeconfig_path"),
-                path,
-                "string",
-                &[],
-            );
-            let context = format!(
-                "The context of the cluster {cluster}, if it is not that file's current one."
-            );
-            declare(
-                &self.setting(cluster, "kubeconfig_context"),
-                context,
-                "string",
-                &[("default", Value::NULL)],
-            );
-        }
         if let Some(install) = &self.install {
             let wait = "How long the API server gets to start serving Argo CD's CRDs.";
             declare(
@@ -322,62 +334,5 @@ impl<'a> Module<'a> {
                 });
             },
         );
-    }
-
-    fn main(&self) -> Body {
-        let mut file = Body::default();
-        let Some(install) = &self.install else {
-            return file;
-        };
-        self.declare_namespace(&mut file, self.cluster, self.namespace);
-        let namespace = self.namespace_address(self.cluster, self.namespace);
-        file.block("resource", &["helm_release", "argocd"], |release| {
-            release
-                .set("name", data(&install.chart.release))
-                .set("namespace", data(self.namespace))
-                .set("repository", data(&install.chart.repository))
-                .set("chart", data("argo-cd"))
-                .set("version", data(&install.chart.version))
-                .set(
-                    "values",
-                    code(r#"[file("${path.module}/../install/values.yaml")]"#),
-                )
-                .set("wait", code("var.wait_for_pods"))
-                .comment(
-                    "A failed install would otherwise keep the name, and block the next apply.",
-                )
-                .set("upgrade_install", data(true))
-                .gap()
-                .set("depends_on", code(format!("[{namespace}]")));
-            if install.self_managed {
-                release.comment("After the first install Argo CD manages itself from Git.");
-                release.block("lifecycle", &[], |lifecycle| {
-                    lifecycle.set("ignore_changes", code("all"));
-                });
-            }
-        });
-        file.block("resource", &["time_sleep", "crds"], |sleep| {
-            sleep.set("create_duration", code("var.crd_wait")).gap();
-            sleep.set("depends_on", code("[helm_release.argocd]"));
-        });
-        file.comment(
-            "Not kubernetes_manifest, which needs the Application CRD before it can plan.",
-        );
-        file.block("resource", &["kubectl_manifest", "root"], |root| {
-            root.set(
-                "yaml_body",
-                Expr::Call("yamlencode", Box::new(data(install.root))),
-            )
-            .gap();
-            let secrets = self.secrets.iter().map(|(cluster, secret)| {
-                format!(
-                    "kubernetes_secret_v1.{}",
-                    self.secret_resource(cluster, secret)
-                )
-            });
-            let first = ["time_sleep.crds".to_owned()].into_iter().chain(secrets);
-            root.set("depends_on", Expr::List(first.map(code).collect()));
-        });
-        file
     }
 }

@@ -9,7 +9,29 @@
 
 ---@class ApplicationStatus
 ---@field sync { status: string? }?
----@field health { status: HealthStatus?, message: string? }?
+---@field health { status: HealthStatus?, message: string?, lastTransitionTime: string? }?
+---@field conditions Condition[]?
+---@field operationState { phase: string?, retryCount: number?, startedAt: string?, finishedAt: string? }?
+
+---@class Condition
+---@field type string?
+---@field status string?
+---@field message string?
+
+---@class JobStatus
+---@field conditions Condition[]?
+---@field startTime string?
+---@field ready number?
+
+---@class RolloutStatus
+---@field observedGeneration number?
+---@field readyReplicas number?
+---@field updatedReplicas number?
+---@field currentRevision string?
+---@field updateRevision string?
+---@field desiredNumberScheduled number?
+---@field updatedNumberScheduled number?
+---@field numberAvailable number?
 
 ---@class RunnerSetStatus
 ---@field phase string?
@@ -29,8 +51,16 @@
 ---@field lastScheduleTime string?
 ---@field lastSuccessfulTime string?
 
+---@class Metadata
+---@field generation number?
+---@field creationTimestamp string?
+---@field annotations table<string, string>?
+---@field managedFields { time: string? }[]?
+
 ---@class Object
----@field metadata { generation: number?, annotations: table<string, string>? }?
+---@field kind string?
+---@field metadata Metadata?
+---@field operation table?
 ---@field spec table?
 ---@field status table?
 

@@ -3,23 +3,45 @@
 variable "kubeconfig_path" {
   description = "The path of a kubeconfig for the cluster hub."
   type        = string
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_path != ""
+    error_message = "Set kubeconfig_path. The current cluster is never assumed."
+  }
 }
 
 variable "kubeconfig_context" {
-  description = "The context of the cluster hub, if it is not that file's current one."
+  description = "The context of the cluster hub in that file."
   type        = string
-  default     = null
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_context != ""
+    error_message = "Set kubeconfig_context. The current cluster is never assumed."
+  }
 }
 
 variable "staging_kubeconfig_path" {
   description = "The path of a kubeconfig for the cluster staging."
   type        = string
+  nullable    = false
+
+  validation {
+    condition     = var.staging_kubeconfig_path != ""
+    error_message = "Set staging_kubeconfig_path. The current cluster is never assumed."
+  }
 }
 
 variable "staging_kubeconfig_context" {
-  description = "The context of the cluster staging, if it is not that file's current one."
+  description = "The context of the cluster staging in that file."
   type        = string
-  default     = null
+  nullable    = false
+
+  validation {
+    condition     = var.staging_kubeconfig_context != ""
+    error_message = "Set staging_kubeconfig_context. The current cluster is never assumed."
+  }
 }
 
 variable "crd_wait" {

@@ -58,22 +58,169 @@ configs:
         return { status = "Progressing", message = "Waiting for the first runner: " .. counts }
       end
       return { status = "Healthy", message = counts }
-    resource.customizations.health.argoproj.io_Application: |
+    resource.customizations.health.apps_DaemonSet: |
+      -- Argo CD's own verdicts, and a deadline like a Deployment's: a sync that waits for a StatefulSet or
+      -- a DaemonSet would otherwise never end, nor take a new commit.
+      local os = require("os")
       local status = obj.status or {}
+      local metadata, spec = obj.metadata or {}, obj.spec or {}
+      local strategy = spec.updateStrategy or {}
+      local on_delete = strategy.type == "OnDelete"
+
+      local wanted, ready, updated, is_done
+      if obj.kind == "DaemonSet" then
+        wanted, ready = status.desiredNumberScheduled or 0, status.numberAvailable or 0
+        updated = status.updatedNumberScheduled or 0
+        is_done = on_delete or (ready >= wanted and updated >= wanted)
+      else
+        wanted, ready, updated = spec.replicas or 1, status.readyReplicas or 0, status.updatedReplicas or 0
+        local is_updated = on_delete or status.updateRevision == status.currentRevision
+        if strategy.rollingUpdate then
+          is_updated = updated >= wanted - (strategy.rollingUpdate.partition or wanted)
+        end
+        is_done = ready >= wanted and is_updated
+      end
+
+      local message = ready .. " of " .. wanted .. " pods are ready, and " .. updated .. " updated"
+      local generation = metadata.generation or 1
+      if is_done and (status.observedGeneration or 0) >= generation then
+        return { status = "Healthy", message = message }
+      end
+
+      -- Any progress changes the status, and so the time of its manager. A first start may wait for more.
+      local changed = ""
+      for _, manager in ipairs(metadata.managedFields or {}) do
+        if (manager.time or "") > changed then
+          changed = manager.time or ""
+        end
+      end
+      local minutes = generation > 1 and 10 or 60
+      if changed ~= "" and changed < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - minutes * 60) then
+        return { status = "Degraded", message = message .. "; no progress in " .. minutes .. " minutes" }
+      end
+      return { status = "Progressing", message = message }
+    resource.customizations.health.apps_StatefulSet: |
+      -- Argo CD's own verdicts, and a deadline like a Deployment's: a sync that waits for a StatefulSet or
+      -- a DaemonSet would otherwise never end, nor take a new commit.
+      local os = require("os")
+      local status = obj.status or {}
+      local metadata, spec = obj.metadata or {}, obj.spec or {}
+      local strategy = spec.updateStrategy or {}
+      local on_delete = strategy.type == "OnDelete"
+
+      local wanted, ready, updated, is_done
+      if obj.kind == "DaemonSet" then
+        wanted, ready = status.desiredNumberScheduled or 0, status.numberAvailable or 0
+        updated = status.updatedNumberScheduled or 0
+        is_done = on_delete or (ready >= wanted and updated >= wanted)
+      else
+        wanted, ready, updated = spec.replicas or 1, status.readyReplicas or 0, status.updatedReplicas or 0
+        local is_updated = on_delete or status.updateRevision == status.currentRevision
+        if strategy.rollingUpdate then
+          is_updated = updated >= wanted - (strategy.rollingUpdate.partition or wanted)
+        end
+        is_done = ready >= wanted and is_updated
+      end
+
+      local message = ready .. " of " .. wanted .. " pods are ready, and " .. updated .. " updated"
+      local generation = metadata.generation or 1
+      if is_done and (status.observedGeneration or 0) >= generation then
+        return { status = "Healthy", message = message }
+      end
+
+      -- Any progress changes the status, and so the time of its manager. A first start may wait for more.
+      local changed = ""
+      for _, manager in ipairs(metadata.managedFields or {}) do
+        if (manager.time or "") > changed then
+          changed = manager.time or ""
+        end
+      end
+      local minutes = generation > 1 and 10 or 60
+      if changed ~= "" and changed < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - minutes * 60) then
+        return { status = "Degraded", message = message .. "; no progress in " .. minutes .. " minutes" }
+      end
+      return { status = "Progressing", message = message }
+    resource.customizations.health.argoproj.io_Application: |
+      -- A sync wave ends only on Healthy or Degraded, and until it ends the root takes no new commit.
+      -- So nothing here may stay Progressing for ever.
+      local os = require("os")
+      local status = obj.status or {}
+      local metadata = obj.metadata or {}
+      local operation = status.operationState or {}
       local sync = (status.sync or {}).status or "Unknown"
       local health = (status.health or {}).status or "Unknown"
       local message = sync .. " and " .. health
 
-      local annotations = (obj.metadata or {}).annotations or {}
-      if annotations["argocd.argoproj.io/ignore-healthcheck"] == "true" then
-        return { status = "Healthy", message = message .. "; no sync waits for it" }
+      local function older(time, seconds)
+        return time ~= nil and time < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - seconds)
       end
 
+      local function degraded(reason)
+        return { status = "Degraded", message = message .. "; " .. reason }
+      end
+
+      if (metadata.annotations or {})["argocd.argoproj.io/ignore-healthcheck"] == "true" then
+        return { status = "Healthy", message = message .. "; no sync waits for it" }
+      end
+      if health == "Degraded" then
+        return { status = "Degraded", message = message }
+      end
       -- A half-synced Application reports Healthy, which would open the next sync wave early.
-      if health == "Degraded" or (sync == "Synced" and (health == "Healthy" or health == "Suspended")) then
-        return { status = health, message = message }
+      local is_well = health == "Healthy" or health == "Suspended"
+      if sync == "Synced" and is_well then
+        return { status = "Healthy", message = message }
+      end
+
+      local errors = { ComparisonError = true, InvalidSpecError = true, SyncError = true, UnknownError = true }
+      for _, condition in ipairs(status.conditions or {}) do
+        if errors[condition.type or ""] then
+          return degraded("it has the condition " .. condition.type)
+        end
+      end
+      local is_running = operation.phase == "Running" or operation.phase == "Terminating"
+      if is_running and (operation.retryCount or 0) > 0 then
+        return degraded("its sync has failed, and is being retried")
+      end
+      if is_running and older(operation.startedAt, 600) then
+        return degraded("its sync has run for over ten minutes")
+      end
+      -- A sync that has been asked for has no state yet.
+      if is_running or obj.operation then
+        return { status = "Progressing", message = message }
+      end
+      local last_sync = operation.finishedAt or metadata.creationTimestamp
+      if sync == "OutOfSync" and older(last_sync, 60) then
+        return degraded("no sync is under way")
+      end
+      if older(not is_well and (status.health or {}).lastTransitionTime or last_sync, 600) then
+        return degraded("it has not become ready in ten minutes")
       end
       return { status = "Progressing", message = message }
+    resource.customizations.health.batch_Job: |
+      -- Argo CD's own verdicts, and a deadline: a hook whose pod never starts would hold its sync for ever.
+      local os = require("os")
+      local status = obj.status or {}
+
+      local verdicts = { Failed = "Degraded", Complete = "Healthy", Suspended = "Suspended" }
+      for _, condition in ipairs(status.conditions or {}) do
+        local verdict = verdicts[condition.type or ""]
+        if verdict and condition.status == "True" then
+          return { status = verdict, message = condition.message }
+        end
+      end
+
+      -- Each pod that starts or ends changes the status, and so the time of its manager.
+      local changed = status.startTime
+      for _, manager in ipairs((obj.metadata or {}).managedFields or {}) do
+        if changed and (manager.time or "") > changed then
+          changed = manager.time
+        end
+      end
+      local deadline = os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - 600)
+      if status.ready == 0 and changed and changed < deadline then
+        return { status = "Degraded", message = "None of its pods has been ready for ten minutes" }
+      end
+      return { status = "Progressing", message = "It has not finished" }
     resource.customizations.ignoreResourceUpdates.ConfigMap: |
       jqPathExpressions:
         - .metadata.annotations."cluster-autoscaler.kubernetes.io/last-updated"

@@ -3,12 +3,23 @@
 variable "kubeconfig_path" {
   description = "The path of a kubeconfig for the cluster factory."
   type        = string
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_path != ""
+    error_message = "Set kubeconfig_path. The current cluster is never assumed."
+  }
 }
 
 variable "kubeconfig_context" {
-  description = "The context of the cluster factory, if it is not that file's current one."
+  description = "The context of the cluster factory in that file."
   type        = string
-  default     = null
+  nullable    = false
+
+  validation {
+    condition     = var.kubeconfig_context != ""
+    error_message = "Set kubeconfig_context. The current cluster is never assumed."
+  }
 }
 
 variable "enterprise_token_github_token" {

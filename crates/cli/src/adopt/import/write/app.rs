@@ -5,7 +5,9 @@ use argosmith_model::Value;
 
 use super::pod::whole;
 use crate::adopt::checkout::repository_id;
-use crate::adopt::import::canonical::{WAVE, is_default_option, without_usual_backoff};
+use crate::adopt::import::canonical::{
+    WAVE, has_usual_retry, is_default_option, without_usual_backoff,
+};
 use crate::adopt::import::read::chart::inline_values;
 use crate::adopt::import::read::kustomize;
 use crate::adopt::import::read::object::{scalar, sources};
@@ -99,31 +101,28 @@ pub fn sync(block: &mut Block, application: &Value, defaults: Defaults) {
         ("namespace_annotations", "annotations"),
     ];
     sync.take_all(&policy["managedNamespaceMetadata"], &namespace);
-    sync.nest("retry", retry(&policy["retry"], is_automated, defaults));
+    sync.nest("retry", retry(policy));
     if !sync.fields.is_empty() {
         block.set_at("sync", sync, origin);
     }
 }
 
-fn retry(given: &Value, is_automated: bool, defaults: Defaults) -> Block {
+/// One that only says what Argo CD does anyway gets Argosmith's usual retries.
+fn retry(policy: &Value) -> Block {
+    let given = &policy["retry"];
     let mut retry = Block::new("retry");
-    // Argosmith's own default differs from Argo CD's, which must then be spelt out.
-    if defaults != Defaults::App && (is_automated || given.is_map()) {
-        retry.set("limit", if given.is_map() { 0 } else { 5 });
+    if has_usual_retry(policy) {
+        return retry;
     }
-    if defaults != Defaults::App || !is_automated || given["limit"] != 5 {
-        retry.take("limit", &given["limit"]);
-    }
-    retry.take("refresh", &given["refresh"]);
+    // Argosmith's defaults for these two are not Argo CD's.
+    retry.take("limit", &given["limit"].clone().or(0));
+    retry.set("refresh", given["refresh"] == true);
     let backoff = [
         ("duration", "duration"),
         ("factor", "factor"),
         ("max_duration", "maxDuration"),
     ];
     retry.take_all(&without_usual_backoff(&given["backoff"]), &backoff);
-    if !retry.fields.is_empty() {
-        retry.take("limit", &given["limit"]);
-    }
     retry
 }
 

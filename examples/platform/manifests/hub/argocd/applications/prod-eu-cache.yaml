@@ -33,4 +33,5 @@ spec:
       limit: 10
       backoff:
         maxDuration: 10m
+      refresh: true
   revisionHistoryLimit: 5

@@ -28,4 +28,5 @@ spec:
       limit: 10
       backoff:
         maxDuration: 10m
+      refresh: true
   revisionHistoryLimit: 5

@@ -32,4 +32,5 @@ spec:
       limit: 10
       backoff:
         maxDuration: 10m
+      refresh: true
   revisionHistoryLimit: 5

@@ -30,4 +30,5 @@ spec:
       limit: 10
       backoff:
         maxDuration: 10m
+      refresh: true
   revisionHistoryLimit: 5

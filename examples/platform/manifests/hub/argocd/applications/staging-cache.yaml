@@ -29,4 +29,9 @@ spec:
       selfHeal: true
     syncOptions:
       - CreateNamespace=true
+    retry:
+      limit: 5
+      backoff:
+        maxDuration: 15s
+      refresh: true
   revisionHistoryLimit: 5

@@ -28,4 +28,9 @@ spec:
     syncOptions:
       - CreateNamespace=true
       - Prune=confirm
+    retry:
+      limit: 5
+      backoff:
+        maxDuration: 15s
+      refresh: true
   revisionHistoryLimit: 5

@@ -26,4 +26,9 @@ spec:
       selfHeal: true
     syncOptions:
       - CreateNamespace=true
+    retry:
+      limit: 5
+      backoff:
+        maxDuration: 15s
+      refresh: true
   revisionHistoryLimit: 5

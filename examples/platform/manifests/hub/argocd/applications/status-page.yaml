@@ -26,6 +26,11 @@ spec:
     syncOptions:
       - CreateNamespace=true
       - RespectIgnoreDifferences=true
+    retry:
+      limit: 5
+      backoff:
+        maxDuration: 15s
+      refresh: true
   ignoreDifferences:
     - group: apps
       kind: Deployment

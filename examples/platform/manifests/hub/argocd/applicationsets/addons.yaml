@@ -39,3 +39,8 @@ spec:
         automated:
           prune: true
           selfHeal: true
+        retry:
+          limit: 5
+          backoff:
+            maxDuration: 15s
+          refresh: true

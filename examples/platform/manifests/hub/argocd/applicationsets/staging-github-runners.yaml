@@ -45,8 +45,7 @@ spec:
         syncOptions:
           - PruneLast=true
         retry:
-          limit: -1
+          limit: 5
           backoff:
-            duration: 5s
-            factor: 2
-            maxDuration: 3m
+            maxDuration: 15s
+          refresh: true

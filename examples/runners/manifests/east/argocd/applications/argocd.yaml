@@ -30,8 +30,7 @@ spec:
     syncOptions:
       - ServerSideApply=true
     retry:
-      limit: -1
+      limit: 5
       backoff:
-        duration: 5s
-        factor: 2
-        maxDuration: 3m
+        maxDuration: 15s
+      refresh: true

@@ -5,6 +5,8 @@ kind: Application
 metadata:
   name: secret-arc-runners-github-app
   namespace: argocd
+  annotations:
+    argocd.argoproj.io/ignore-healthcheck: "true"
 spec:
   project: west
   source:
@@ -23,6 +25,5 @@ spec:
     retry:
       limit: -1
       backoff:
-        duration: 5s
-        factor: 2
-        maxDuration: 3m
+        maxDuration: 30s
+      refresh: true

@@ -62,9 +62,8 @@ spec:
           - CreateNamespace=true
           - PruneLast=true
         retry:
-          limit: -1
+          limit: 5
           backoff:
-            duration: 5s
-            factor: 2
-            maxDuration: 3m
+            maxDuration: 15s
+          refresh: true
   templatePatch: "{{ if hasKey . \"patch\" }}{{ toJson .patch }}{{ else }}{}{{ end }}"
