@@ -5,3 +5,5 @@ mod formats;
 mod import;
 mod init;
 mod manual;
+#[cfg(unix)]
+mod workflow;

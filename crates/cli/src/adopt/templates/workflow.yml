@@ -2,6 +2,8 @@ name: "@NAME@"
 
 on:
   pull_request:
+    # An edit may change the base branch, and with it the plan.
+    types: [opened, reopened, synchronize, edited]
   merge_group:
   push:
     branches: ["@BRANCH@"]
@@ -10,8 +12,9 @@ permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  # Each push has a plan of its own, so none may give way to the next.
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
 
 defaults:
   run:
@@ -32,6 +35,19 @@ jobs:
           # The first parent of a pull request's merge commit is what the plan compares with.
           fetch-depth: 2
           persist-credentials: false
+      - name: Find the base
+        id: base
+        env:
+          GH_TOKEN: ${{ github.token }}
+          BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
+        # A push or a merge queue may bring many commits. The push that creates a branch has no base.
+        run: |
+          if [ "$GITHUB_EVENT_NAME" = pull_request ]; then
+            echo "commit=HEAD^1" >> "$GITHUB_OUTPUT"
+          elif [ -n "${BEFORE//0/}" ]; then
+            git -c credential.helper='!gh auth git-credential' fetch --quiet --depth=1 origin "$BEFORE"
+            echo "commit=$BEFORE" >> "$GITHUB_OUTPUT"
+          fi
       - name: Compute the cache key
         id: rust
         run: echo "key=$({ rustc --version; cat Cargo.lock; } | sha256sum | cut -c -32)" >> "$GITHUB_OUTPUT"
@@ -48,11 +64,20 @@ jobs:
         run: cargo xtask generate --check
       - name: Plan
         id: plan
-        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
-        run: cargo xtask plan --base HEAD^1 --format markdown | tee "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() && steps.base.outputs.commit }}
+        env:
+          BASE: ${{ steps.base.outputs.commit }}
+        run: |
+          status=0
+          cargo xtask plan --base "$BASE" --deny-destructive --format markdown > "$RUNNER_TEMP/plan.md" || status=$?
+          if [ -s "$RUNNER_TEMP/plan.md" ]; then
+            cat "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"
+            echo "written=true" >> "$GITHUB_OUTPUT"
+          fi
+          exit "$status"
       - name: Post the plan
         # A fork's token cannot comment; its plan is in the job's summary.
-        if: ${{ !cancelled() && steps.plan.outcome == 'success' && github.event.pull_request.head.repo.full_name == github.repository }}
+        if: ${{ !cancelled() && steps.plan.outputs.written && github.event.pull_request.head.repo.full_name == github.repository }}
         env:
           GH_TOKEN: ${{ github.token }}
           ISSUES: repos/${{ github.repository }}/issues
