@@ -190,3 +190,41 @@ fn an_ssh_url_comes_with_a_note_that_it_needs_a_key() {
     run(folder.path(), &ssh).exits(0).says("needs a key");
     assert!(!init(folder.path()).exits(0).stderr.contains("needs a key"));
 }
+
+#[test]
+fn it_hides_no_configuration_of_renovate() {
+    for (name, text, is_renovates) in [
+        ("renovate.jsonc", "{}", true),
+        (".github/renovate.jsonc", "{}", true),
+        (".renovaterc.jsonc", "{}", true),
+        ("package.json", r#"{"renovate": {}}"#, true),
+        (
+            "package.json",
+            r#"{"devDependencies": {"renovate": "1"}}"#,
+            false,
+        ),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        fs::create_dir(root.join(".github")).unwrap();
+        fs::write(root.join(name), text).unwrap();
+        init(root).exits(0);
+        assert_eq!(root.join("renovate.json").exists(), !is_renovates, "{name}");
+        let ours = if is_renovates {
+            "renovate-argosmith.json"
+        } else {
+            "renovate.json"
+        };
+        let ours: serde_json::Value = serde_json::from_str(&read(root, ours)).unwrap();
+        // That setting would replace the preset's list.
+        assert!(ours["ignorePaths"].is_null());
+        assert_eq!(ours["packageRules"][0]["matchFileNames"][0], "manifests/**");
+    }
+}
+
+#[test]
+fn the_first_pool_has_a_runner_that_does_not_age() {
+    let folder = tempfile::tempdir().unwrap();
+    init(folder.path()).exits(0);
+    assert!(read(folder.path(), "config/src/pools.rs").contains("actions-runner:latest\""));
+}

@@ -8,16 +8,26 @@ use anyhow::{Context, Result, bail};
 
 use super::source::Source;
 
-/// The names under which Renovate looks for its configuration.
-const RENOVATE_FILES: [&str; 7] = [
-    "renovate.json",
-    "renovate.json5",
-    ".github/renovate.json",
-    ".github/renovate.json5",
-    ".renovaterc",
-    ".renovaterc.json",
-    ".renovaterc.json5",
-];
+/// The file that holds Renovate's configuration in `root`. Renovate reads only the first that it
+/// finds, and a `renovate.json` would hide any other.
+fn renovate_file(root: &Path) -> Option<String> {
+    let stems = [
+        "renovate",
+        ".github/renovate",
+        ".gitlab/renovate",
+        ".renovaterc",
+    ];
+    let with_endings = |stem| ["json", "jsonc", "json5"].map(|ending| format!("{stem}.{ending}"));
+    let mut names = stems
+        .into_iter()
+        .flat_map(with_endings)
+        .chain([".renovaterc".into()]);
+    names.find(|name| root.join(name).exists()).or_else(|| {
+        let package = argosmith_yaml::read_text(&root.join("package.json")).ok()?;
+        let package: serde_json::Value = serde_json::from_str(&package).ok()?;
+        package.get("renovate").map(|_| "package.json".into())
+    })
+}
 
 /// Where a workspace stands.
 pub struct Place {
@@ -128,15 +138,14 @@ impl Scaffold {
         self.add(place.automation.join(workflow), &text, Clash::Keep);
 
         let text = fill(include_str!("templates/renovate.json"));
-        let taken = |name: &&str| place.automation.join(name).exists();
-        if let Some(theirs) = RENOVATE_FILES.into_iter().find(taken) {
+        if let Some(theirs) = renovate_file(&place.automation) {
             let preset = "renovate-argosmith.json";
             self.add(place.path.join(preset), &text, Clash::Keep);
             self.notes.push(format!(
                 "kept {theirs}; to have Renovate bump this fleet, extend it with {prefix}{preset}"
             ));
         } else {
-            self.add(place.automation.join(RENOVATE_FILES[0]), &text, Clash::Keep);
+            self.add(place.automation.join("renovate.json"), &text, Clash::Keep);
         }
     }
 
