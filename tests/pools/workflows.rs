@@ -141,7 +141,7 @@ fn each_twin_fails_at_its_line_with_the_nearest_label() {
         (
             "outside.yml",
             "xcode-26",
-            "xcode-27",
+            "xcode-25",
             5,
             "did you mean `xcode-26`?",
         ),
@@ -209,11 +209,17 @@ fn hosted_labels_pass_by_their_form() {
         "windows-2025-vs2026",
         "windows-11-arm",
         "macOS-15-xlarge",
+        "xcode-27",
+        "xcode-27-xlarge",
+        "windows-11-vs2026-arm",
     ] {
         assert!(job(app(), label).findings.is_empty(), "{label}");
     }
     for label in ["ubuntu", "ubuntu-lastest", "ubuntu-latest-big"] {
         job(app(), label).only(RULE);
+    }
+    for label in ["ubuntu-20.04", "windows-2019", "macos-13-large"] {
+        says(job(app(), label), RULE, "retired");
     }
 }
 

@@ -217,6 +217,8 @@ impl Runners {
         let help = if is_hosted(text) && site.has_hosted_runners() {
             "a GitHub-hosted label must stand alone; declare larger runners with `external_runners!`"
                 .into()
+        } else if hosted_image(text) == Some(Offer::Retired) && site.has_hosted_runners() {
+            "GitHub has retired this image: name a newer one".into()
         } else if is_generic(text) {
             format!(
                 "a pool answers only to its name and its `labels`: remove `{text}` here, or add it to them"
@@ -280,32 +282,53 @@ fn is_generic(label: &str) -> bool {
     .contains(&label.to_lowercase().as_str())
 }
 
-/// Whether `label` has the form of a GitHub-hosted image: a system, a version, then variants.
+/// Whether `label` has the form of a GitHub-hosted image, and that image is not retired.
 fn is_hosted(label: &str) -> bool {
+    hosted_image(label) == Some(Offer::Current)
+}
+
+#[derive(PartialEq)]
+enum Offer {
+    Current,
+    Retired,
+}
+
+/// Reads a label as a system, a version, then variants.
+fn hosted_image(label: &str) -> Option<Offer> {
     let label = label.to_lowercase();
-    let digits = |text: &str, count: usize| {
-        text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit())
-    };
+    let number =
+        |text: &str, digits: usize| text.parse::<u32>().ok().filter(|_| text.len() == digits);
     let parts: Vec<_> = label.split('-').collect();
-    let [system, version, variant @ ..] = &parts[..] else {
-        return false;
+    let [system, version, variants @ ..] = &parts[..] else {
+        return None;
     };
-    let is_image = match (*system, *version) {
+    let is_current = match (*system, *version) {
         ("ubuntu" | "windows" | "macos", "latest") | ("ubuntu", "slim") => true,
-        ("ubuntu", _) => version
-            .strip_suffix(".04")
-            .is_some_and(|year| digits(year, 2)),
-        ("windows", _) => digits(version, 4) || digits(version, 2),
-        ("macos", _) => digits(version, 2),
+        ("ubuntu", _) => number(version.strip_suffix(".04")?, 2)? >= 22,
+        ("windows", _) if version.len() == 2 => number(version, 2)? >= 11,
+        ("windows", _) => number(version, 4)? >= 2022,
+        ("macos", "10.15") => false,
+        ("macos", _) => number(version, 2)? >= 14,
+        ("xcode", _) if number(version, 2)? >= 27 => true,
+        _ => return None,
+    };
+    let is_studio = |word: &str| {
+        word.strip_prefix("vs")
+            .and_then(|year| number(year, 4))
+            .is_some()
+    };
+    let machine = match variants {
+        [studio, rest @ ..] if is_studio(studio) => rest,
+        all => all,
+    };
+    let is_machine = match machine {
+        [] | ["arm" | "intel" | "large" | "xlarge"] => true,
+        [count, "cores"] => count.parse::<u8>().is_ok(),
         _ => false,
     };
-    is_image
-        && match variant {
-            [] | ["arm" | "intel" | "large" | "xlarge"] => true,
-            [studio] => studio
-                .strip_prefix("vs")
-                .is_some_and(|year| digits(year, 4)),
-            [count, "cores"] => count.parse::<u8>().is_ok(),
-            _ => false,
-        }
+    is_machine.then_some(if is_current {
+        Offer::Current
+    } else {
+        Offer::Retired
+    })
 }
