@@ -126,7 +126,9 @@ fn the_chart_follows_the_version() {
         (None, None, "9.5.21", None),
         (Some("v3.3.9"), None, "9.5.11", None),
         (Some("3.3.12"), None, "9.5.11", Some("v3.3.12")),
-        (Some("4.0.0"), None, "10.1.1", Some("v4.0.0")),
+        (Some("3.4.7"), None, "10.1.3", Some("v3.4.7")),
+        (Some("3.5.1"), None, "10.3.3", None),
+        (Some("4.0.0"), None, "10.11.6", Some("v4.0.0")),
         (None, Some("7.7.12"), "7.7.12", None),
         (Some("3.4.4"), Some("9.5.21"), "9.5.21", Some("v3.4.4")),
     ];

@@ -268,3 +268,31 @@ fn a_list_of_thousands_is_expanded() {
     let checked = fleet![set_of((0..3000).map(|n| format!("site-{n}")), site())].clean();
     assert_eq!(generated(&checked, "sites").len(), 3000);
 }
+
+#[test]
+fn a_null_that_argo_cd_would_drop_from_the_values_is_refused() {
+    let source = helm!(
+        repo = "https://charts.example.com",
+        chart = "web",
+        version = "1.0.0"
+    );
+    let values = values!({ "probe": { "httpGet": null } });
+    let set = application_set!(
+        name = "teams",
+        managed_by = ci(),
+        generators = [list_generator!(elements = [values!({ "team": "web" })])],
+        template = app!(
+            name = param("team"),
+            namespace = "web",
+            source = source,
+            values = values
+        ),
+    );
+    let checked = fleet![set].check();
+    assert!(
+        checked
+            .only("template-field")
+            .help
+            .contains(r#"[("probe.httpGet", "null")]"#)
+    );
+}

@@ -9,3 +9,4 @@ mod matching;
 mod objects;
 mod once;
 mod projects;
+mod versions;

@@ -1,6 +1,6 @@
 //! What Argo CD makes of an object: globs, templates, generators and projects.
 //!
-//! Everything here is a pure function that follows Argo CD 3.4. Each module names the Go code that
+//! Everything here is a pure function that follows Argo CD 3.4 and 3.5. Each module names the Go code that
 //! it imitates.
 
 mod cluster;

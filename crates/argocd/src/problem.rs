@@ -36,6 +36,8 @@ pub enum ProblemKind {
     Shape,
     /// A field that the CRD requires is absent.
     Missing,
+    /// A field that the CRD has only from this major and minor version of Argo CD.
+    Since((u32, u32)),
 }
 
 impl ProblemKind {

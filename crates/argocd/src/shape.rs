@@ -1,8 +1,8 @@
-//! The fields of Argo CD's objects and their types, as in the CRDs of Argo CD 3.4.
+//! The fields of Argo CD's objects and their types, as in the CRDs of Argo CD 3.5.
 
 use argosmith_model::{Data, Origin, Value, nearest};
 
-use self::Shape::{Any, Bool, Fields, Int, List, Map, Required, Text};
+use self::Shape::{Any, Bool, Fields, Int, List, Map, Required, Since, Text};
 use crate::problem::listed;
 use crate::{Problem, ProblemKind};
 
@@ -25,6 +25,8 @@ pub enum Shape {
     Fields(&'static [(&'static str, Shape)]),
     /// This, and the field must be there.
     Required(&'static Shape),
+    /// This, from that major and minor version of Argo CD.
+    Since((u32, u32), &'static Shape),
 }
 
 macro_rules! fields {
@@ -82,6 +84,7 @@ const PLUGIN: Shape = fields! {
 const SOURCE: Shape = fields! {
     repoURL: NEEDED,
     chart | name | path | ref | targetRevision: Text,
+    tagPrefix: Since((3, 5), &Text),
     directory: DIRECTORY,
     helm: HELM,
     kustomize: KUSTOMIZE,
@@ -120,7 +123,7 @@ pub const APPLICATION: Shape = fields! {
             plugin: PLUGIN,
         }),
         hydrateTo: fields! { targetBranch: NEEDED },
-        syncSource: Required(&fields! { path | targetBranch: NEEDED }),
+        syncSource: Required(&fields! { path | targetBranch: NEEDED, repoURL: Since((3, 5), &Text) }),
     },
 };
 
@@ -141,10 +144,19 @@ pub const PROJECT: Shape = fields! {
         jwtTokens: List(&fields! { exp: Int, iat: Required(&Int), id: Text }),
     }),
     signatureKeys: List(&fields! { keyID: NEEDED }),
+    sourceIntegrity: Since((3, 5), &fields! {
+        git: Required(&fields! {
+            policies: Required(&List(&fields! {
+                gpg: Required(&fields! { keys: Required(&TEXTS), mode: NEEDED }),
+                repos: Required(&List(&fields! { url: NEEDED })),
+            })),
+        }),
+    }),
     syncWindows: List(&fields! {
         description | duration | kind | schedule | timeZone: Text,
         applications | clusters | namespaces: TEXTS,
         andOperator | manualSync: Bool,
+        syncOverrun: Since((3, 5), &Bool),
     }),
 };
 
@@ -260,6 +272,15 @@ impl Shape {
     fn visit(&self, value: &Value, path: &Path<'_>, problems: &mut Vec<Problem>) {
         match (self, &value.data) {
             (Required(shape), _) => shape.visit(value, path, problems),
+            (Since((major, minor), shape), _) if !value.is_null() => {
+                let what =
+                    format!("is a field only from Argo CD {major}.{minor}, so it has no effect");
+                let problem =
+                    path.problem(what, "raise `version` in `argocd!`, or remove it".into());
+                let kind = ProblemKind::Since((*major, *minor));
+                problems.push(Problem { kind, ..problem });
+                shape.visit(value, path, problems);
+            }
             (Any, _)
             | (_, Data::Null)
             | (Bool, Data::Bool(_))
@@ -292,11 +313,11 @@ impl Shape {
                 let is_missing = |(name, shape): &&(&str, Shape)| {
                     matches!(shape, Required(_)) && value[*name].is_null()
                 };
-                if let Some((name, _)) = fields
-                    .iter()
-                    .find(is_missing)
-                    .filter(|_| problems.len() == before)
-                {
+                if let Some((name, _)) = fields.iter().find(is_missing).filter(|_| {
+                    problems[before..]
+                        .iter()
+                        .all(|problem| matches!(problem.kind, ProblemKind::Since(_)))
+                }) {
                     let what = format!("lacks `{name}`, so the API server refuses the object");
                     let problem = path.problem(what, format!("set `{name}`"));
                     problems.push(Problem {

@@ -77,17 +77,22 @@ fn template_sets(cases: &Generators) -> Vec<Value> {
 
 fn compare(shape: &Shape, schema: &Value, path: &str, wrong: &mut Vec<String>) {
     match (shape, schema["type"].text()) {
+        (Shape::Any, _) if schema.is_null() => wrong.push(format!("the CRD lacks {path}")),
         (Shape::Any, _)
         | (Shape::Bool, "boolean")
         | (Shape::Int, "integer")
         | (Shape::Text, "string") => {}
-        (Shape::Required(shape), _) => compare(shape, schema, path, wrong),
+        (Shape::Since(..), "") => {}
+        (Shape::Required(shape) | Shape::Since(_, shape), _) => compare(shape, schema, path, wrong),
         (Shape::List(shape), "array") => compare(shape, &schema["items"], path, wrong),
         (Shape::Map(shape), "object") => {
             compare(shape, &schema["additionalProperties"], path, wrong)
         }
         (Shape::Fields(fields), "object")
-            if fields.len() == schema["properties"].entries().len() =>
+            if schema["properties"]
+                .entries()
+                .iter()
+                .all(|(key, _)| fields.iter().any(|(name, _)| key == name)) =>
         {
             for (name, shape) in *fields {
                 let path = format!("{path}.{name}");

@@ -63,7 +63,8 @@ impl Generators<'_> {
         self.generate(kind, body, &entry["selector"], depth)
     }
 
-    /// Renders a matrix's second generator with the first's parameters. Its `values` wait for its own.
+    /// Renders a matrix's second generator with the first's parameters. Of its `values`, those that
+    /// need more wait for its own; before Argo CD 3.5 they all do.
     fn interpolate(&mut self, kind: &str, body: &Value, params: &Params) -> Result<Value, Problem> {
         if params.value.entries().is_empty() || !body.is_map() {
             return Ok(body.clone());
@@ -71,6 +72,13 @@ impl Generators<'_> {
         let mut rendered = body.clone();
         for (key, value) in rendered.entries_mut() {
             match (kind, key.as_str()) {
+                (_, "values")
+                    if value.is_map() && self.surroundings.shares_parameters_with_values() =>
+                {
+                    for (_, text) in value.entries_mut() {
+                        *text = self.renderer.render_if_defined(text, params);
+                    }
+                }
                 (_, "values") => {}
                 ("matrix" | "merge", "generators") => {
                     for (kind, body) in value.items_mut().iter_mut().flat_map(Value::entries_mut) {

@@ -38,6 +38,11 @@ pub trait Surroundings {
         None
     }
 
+    /// Whether a generator's `values` in a matrix see the first generator's parameters, as from 3.5.
+    fn shares_parameters_with_values(&self) -> bool {
+        true
+    }
+
     /// The text of a file that [`files`](Self::files) has listed.
     fn read(&self, path: &str) -> Result<String, String> {
         Err(format!("{path} is not available"))

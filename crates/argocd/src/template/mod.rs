@@ -56,6 +56,17 @@ impl Renderer {
             .unwrap_or_else(|| template.clone()))
     }
 
+    /// Renders `template` if `params` has all that it reads, and leaves it for later if not.
+    pub(crate) fn render_if_defined(&mut self, template: &Value, params: &Params) -> Value {
+        let before = self.remarks.len();
+        let rendered = self.render(template, params).ok();
+        // A remark means a parameter that is missing, and that the set's options let pass.
+        let is_whole = self.remarks.drain(before..).next().is_none() || !self.is_go();
+        rendered
+            .filter(|_| is_whole)
+            .unwrap_or_else(|| template.clone())
+    }
+
     /// `None` where there is nothing to render, so that Applications share those nodes.
     fn changed(&mut self, template: &Value, params: &Params) -> Result<Option<Value>, Problem> {
         let mut copy = None;

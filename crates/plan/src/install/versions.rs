@@ -3,9 +3,10 @@
 /// The Argo CD that an instance gets unless it names one.
 pub const DEFAULT_VERSION: &str = "3.4.3";
 
-/// For each Argo CD version, the last chart that installs it. From the charts' `appVersion`.
+/// For each Argo CD version, a chart that installs it. An entry never changes, or an upgrade of
+/// Argosmith would change users' charts.
 #[rustfmt::skip]
-pub const CHARTS: [(&str, &str); 32] = [
+pub const CHARTS: [(&str, &str); 38] = [
     ("2.14.11", "7.9.1"),
     ("3.0.12", "8.2.7"),
     ("3.1.0", "8.3.0"), ("3.1.1", "8.3.3"), ("3.1.3", "8.3.4"), ("3.1.4", "8.3.5"), ("3.1.5", "8.5.1"),
@@ -15,6 +16,8 @@ pub const CHARTS: [(&str, &str); 32] = [
     ("3.3.0", "9.4.2"), ("3.3.1", "9.4.3"), ("3.3.2", "9.4.9"), ("3.3.3", "9.4.10"), ("3.3.4", "9.4.15"),
     ("3.3.5", "9.4.16"), ("3.3.6", "9.5.1"), ("3.3.7", "9.5.2"), ("3.3.8", "9.5.10"), ("3.3.9", "9.5.11"),
     ("3.4.1", "9.5.13"), ("3.4.2", "9.5.15"), ("3.4.3", "9.5.21"), ("3.4.4", "10.1.1"),
+    ("3.4.5", "10.1.3"),
+    ("3.5.0", "10.3.0"), ("3.5.1", "10.3.3"), ("3.5.2", "10.4.1"), ("3.5.3", "10.9.2"), ("3.5.6", "10.11.6"),
 ];
 
 /// The chart that installs exactly this Argo CD.

@@ -177,7 +177,9 @@ fn predict(plan: &mut Plan, set: &Value, instance: &Arc<Instance>, owner: &Owner
             ProblemKind::ShadowedParameter => "shadowed-parameter",
             ProblemKind::NoMatch => "generator-matches-nothing",
             ProblemKind::DeepMatch => "pattern-crosses-folders",
-            ProblemKind::Shape | ProblemKind::Missing => "invalid-argocd-field",
+            ProblemKind::Shape | ProblemKind::Missing | ProblemKind::Since(_) => {
+                "invalid-argocd-field"
+            }
         };
         let consequence = match problem.kind {
             ProblemKind::NoMatch => {
@@ -205,6 +207,10 @@ struct Repository<'a> {
 }
 
 impl Surroundings for Repository<'_> {
+    fn shares_parameters_with_values(&self) -> bool {
+        self.instance.is_at_least(3, 5)
+    }
+
     fn clusters(&self) -> Option<&[Cluster]> {
         Some(
             &self

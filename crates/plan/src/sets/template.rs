@@ -69,6 +69,9 @@ pub(super) fn lower(
     sources
         .iter_mut()
         .for_each(|source| drop_folder(source, &home.instance.folder));
+    for source in &sources {
+        refuse_nulls(plan, owner, "", &source["helm"]["valuesObject"]);
+    }
     let draft = Draft {
         name: app
             .app_name
@@ -103,6 +106,23 @@ pub(super) fn lower(
         .apply(&mut application);
     templated(&object! { "metadata": &application["metadata"], "spec": &application["spec"] })
         .at(app.origin())
+}
+
+/// The ApplicationSet controller drops them, and so the chart's default would stay.
+fn refuse_nulls(plan: &mut Plan, owner: &Owner, path: &str, values: &Value) {
+    for (key, value) in values.entries() {
+        let path = format!("{path}{}", key.replace('.', "\\."));
+        if value.is_null() {
+            let message = format!(
+                "Argo CD drops a `null` from a set's values, so the chart would keep its default for `{path}`"
+            );
+            let help = format!(
+                "remove it; to drop the default, give the chart `parameters = [({path:?}, \"null\")]`"
+            );
+            plan.problem("template-field", owner, value.origin, message, help);
+        }
+        refuse_nulls(plan, owner, &format!("{path}."), value);
+    }
 }
 
 fn check_fields(plan: &mut Plan, owner: &Owner, app: &App) {

@@ -16,7 +16,7 @@ rule! {
     /// cluster!(name = "ci", argocd = argocd!(
     ///     repo = "https://github.com/acme/gitops",
     ///     revision = "main",
-    ///     version = "3.4.9",
+    ///     version = "3.5.9",
     /// ))
     /// ```
     ///
@@ -25,8 +25,8 @@ rule! {
     /// cluster!(name = "ci", argocd = argocd!(
     ///     repo = "https://github.com/acme/gitops",
     ///     revision = "main",
-    ///     version = "3.4.9",
-    ///     chart_version = "10.1.1",
+    ///     version = "3.5.9",
+    ///     chart_version = "10.11.6",
     /// ))
     /// ```
     name = "unknown-argocd-version",

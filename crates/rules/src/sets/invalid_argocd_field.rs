@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use argosmith_argocd::{Problem, ProblemKind, shape};
 use argosmith_model::Owner;
+use argosmith_plan::install::Instance;
 use argosmith_plan::{Plan, Via};
 
 use super::Incomplete;
@@ -40,8 +41,10 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let incomplete = Incomplete::new(plan);
-    let stands = |problem: &Problem, owner: &Owner| {
-        problem.kind != ProblemKind::Missing || !incomplete.has(owner)
+    let stands = |problem: &Problem, owner: &Owner, instance: &Instance| match problem.kind {
+        ProblemKind::Missing => !incomplete.has(owner),
+        ProblemKind::Since((major, minor)) => !instance.is_at_least(major, minor),
+        _ => true,
     };
     let mut reported = HashSet::new();
     // A pool's Application speaks for the set that is derived from it.
@@ -65,7 +68,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         for problem in shape
             .check(&one.object)
             .into_iter()
-            .filter(|problem| stands(problem, &one.owner))
+            .filter(|problem| stands(problem, &one.owner, &one.instance))
         {
             if one.object["kind"] == "ApplicationSet" {
                 reported.insert(key);
@@ -79,7 +82,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             continue;
         }
         for problem in shape::APPLICATION.check(&one.object) {
-            if stands(&problem, &one.owner) {
+            if stands(&problem, &one.owner, &one.instance) {
                 report.add(&one.owner, problem.origin, problem.message, problem.help);
             }
         }

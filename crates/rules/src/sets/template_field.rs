@@ -2,7 +2,7 @@ rule! {
     /// The template of a set or a discovery has a field that cannot apply there.
     ///
     /// Argo CD makes a set's Applications itself, so they cannot be rendered, ordered or overridden
-    /// for one cluster. A discovered app takes its name and source from its entry.
+    /// for one cluster, and it drops a `null` from their values. A discovered app takes its name and source from its entry.
     ///
     /// # Example
     /// ```rust

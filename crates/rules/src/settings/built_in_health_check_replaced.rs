@@ -1,6 +1,7 @@
 use argosmith_plan::Plan;
 use argosmith_plan::settings::{Selector, Source};
 
+use super::known_keys::listed;
 use crate::Report;
 
 rule! {
@@ -25,15 +26,24 @@ rule! {
 
 const BUILT_IN: &str = include_str!("built_in_checks.txt");
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let groups = BUILT_IN
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.split_once(": "));
-    let built_in: Vec<_> = groups
+fn built_in(has_3_5: bool) -> Vec<Selector> {
+    let groups = listed(BUILT_IN, has_3_5).filter_map(|line| line.split_once(": "));
+    groups
         .flat_map(|(group, kinds)| kinds.split(' ').map(move |kind| Selector::new(group, kind)))
-        .collect();
+        .collect()
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    let [older, newer] = [false, true].map(built_in);
     for check in &plan.settings.checks {
+        let has_3_5 = plan.settings.instances.values().any(|settings| {
+            settings.instance.is_at_least(3, 5)
+                && settings
+                    .checks
+                    .iter()
+                    .any(|own| own.selector == check.selector)
+        });
+        let built_in = if has_3_5 { &newer } else { &older };
         // Replacing the built-in one is what that check is for.
         if check.source == Source::Shipped && check.selector == Selector::new("batch", "CronJob") {
             continue;

@@ -1,4 +1,4 @@
-//! The keys that Argo CD 3.4 reads, and the few that 3.5 adds.
+//! The keys that Argo CD reads.
 
 use argosmith_plan::settings::Customization;
 
@@ -138,9 +138,22 @@ pub(super) fn nearest(key: &str) -> Option<String> {
     argosmith_model::nearest(key, candidates.iter().map(String::as_str)).map(str::to_owned)
 }
 
+/// The keys of argocd-cm that only Argo CD 3.5 and later read.
+pub(super) const FROM_3_5: [&str; 4] = [
+    "application.sync.impersonation.enforced",
+    "sourceHydrator.readmeMessageTemplate",
+    "webhook.refresh.jitter",
+    "webhook.refresh.jitter.threshold",
+];
+
 /// The keys of argocd-cmd-params-cm.
-pub(super) fn params() -> impl Iterator<Item = &'static str> {
-    include_str!("params.txt")
-        .lines()
+pub(super) fn params(has_3_5: bool) -> impl Iterator<Item = &'static str> {
+    listed(include_str!("params.txt"), has_3_5)
+}
+
+/// The lines of a list whose last part is what Argo CD 3.5 adds.
+pub(super) fn listed(list: &str, has_3_5: bool) -> impl Iterator<Item = &str> {
+    list.lines()
+        .take_while(move |line| has_3_5 || *line != "# From 3.5:")
         .filter(|line| !line.starts_with('#'))
 }

@@ -1,12 +1,12 @@
 use argosmith_model::nearest;
 use argosmith_plan::Plan;
 
-use super::known_keys::{self, params};
+use super::known_keys::{self, FROM_3_5, params};
 use super::removed_setting::REMOVED;
 use crate::Report;
 
 rule! {
-    /// A key of argocd-cm or argocd-cmd-params-cm that Argo CD 3.4 does not read.
+    /// A key of argocd-cm or argocd-cmd-params-cm that the cluster's Argo CD does not read.
     ///
     /// Argo CD ignores it without a word. A key of a later version, or one for another tool, can be
     /// allowed.
@@ -39,15 +39,22 @@ rule! {
     check = check,
 }
 
+const TOO_NEW: &str = "it needs Argo CD 3.5: raise `version` in `argocd!`, or remove it";
+
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
         let owner = &settings.instance.owner;
+        let has_3_5 = settings.instance.is_at_least(3, 5);
         for (key, value) in settings.argocd_cm.entries() {
-            if known_keys::shape(key).is_none()
+            let is_too_new = !has_3_5 && FROM_3_5.contains(&key.as_str());
+            if (is_too_new || known_keys::shape(key).is_none())
                 && REMOVED.iter().all(|(removed, ..)| key != removed)
             {
                 let help = match known_keys::nearest(key) {
-                    _ if params().any(|param| key == param) => "move it to `params`".to_owned(),
+                    _ if is_too_new => TOO_NEW.to_owned(),
+                    _ if params(has_3_5).any(|param| key == param) => {
+                        "move it to `params`".to_owned()
+                    }
                     _ if key.starts_with("policy.") || key == "scopes" => {
                         "set it with `rbac`".to_owned()
                     }
@@ -66,9 +73,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .params
             .entries()
             .iter()
-            .filter(|(key, _)| params().all(|param| key != param))
+            .filter(|(key, _)| params(has_3_5).all(|param| key != param))
         {
-            let help = match nearest(key, params()) {
+            let help = match nearest(key, params(has_3_5)) {
+                _ if params(true).any(|param| key == param) => TOO_NEW.to_owned(),
                 _ if known_keys::shape(key).is_some() => "move it to `keys`".to_owned(),
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "remove it".to_owned(),

@@ -31,7 +31,7 @@ pub fn drop_unknown(object: &mut Object) -> Vec<Note> {
 
 fn prune(shape: &Shape, value: &mut Value, notes: &mut Vec<Note>) {
     match shape {
-        Shape::Required(shape) => prune(shape, value, notes),
+        Shape::Required(shape) | Shape::Since(_, shape) => prune(shape, value, notes),
         Shape::List(shape) if value.is_list() => {
             (value.items_mut().iter_mut()).for_each(|item| prune(shape, item, notes));
         }
