@@ -9,7 +9,7 @@ pub fn standard() -> RunnerPool {
         github = "https://github.com/acme",
         credentials = secrets::github(),
         namespace = "arc-runners",
-        image = "ghcr.io/actions/actions-runner:2.330.0",
+        image = "ghcr.io/actions/actions-runner:latest",
         runners = 0..=10,
     )
 }
@@ -21,7 +21,7 @@ pub fn beta() -> RunnerPool {
         runners = 5..=25,
         cpu = "2",
         memory = "8Gi",
-        docker = docker!(image = "docker:28-dind", mtu = 1450),
+        docker = docker!(mtu = 1450),
         ..standard()
     )
 }

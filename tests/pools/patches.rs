@@ -234,7 +234,11 @@ fn an_unknown_version_may_have_unknown_keys() {
         patch = patch!(values = values!({ "somethingNew": true })),
         ..linux()
     );
-    fleet![on_arc("0.15.0"), pool]
-        .check()
-        .only("unknown-arc-version");
+    for (version, words) in [("0.15.0", "`somethingNew`"), ("0.16.0", "newer than")] {
+        says(
+            fleet![on_arc(version), pool.clone()].check(),
+            "unknown-arc-version",
+            words,
+        );
+    }
 }

@@ -174,7 +174,7 @@ fn a_feature_that_the_version_lacks_names_the_version() {
 
 #[test]
 fn an_old_or_unknown_version_generates_with_a_warning() {
-    for version in ["0.9.3", "0.15.0"] {
+    for version in ["0.9.3", "0.16.0"] {
         let checked = fleet![on_arc(version), linux()].check();
         checked.only("unknown-arc-version");
         assert_eq!(values(&checked)["runnerScaleSetName"], "linux");

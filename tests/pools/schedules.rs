@@ -142,3 +142,40 @@ fn the_longest_pool_name_fits_a_cron_job() {
         .collect();
     assert_eq!(lengths, [48; 3]);
 }
+
+#[test]
+fn the_eventual_strategy_is_refused_wherever_runners_may_be_idle() {
+    let on = |version: &str, pool: RunnerPool| {
+        let arc = arc!(
+            version = version,
+            update_strategy = UpdateStrategy::Eventual
+        );
+        fleet![cluster!(arc = arc, ..ci()), pool].check()
+    };
+    let by_day = runner_pool!(runners = 0..=10, ..scheduled());
+    let patched = runner_pool!(
+        patch = patch!(values = values!({ "minRunners": 1 })),
+        ..linux()
+    );
+    for pool in [
+        by_day.clone(),
+        patched,
+        runner_pool!(runners = 1..=2, drained = true, ..linux()),
+    ] {
+        says(
+            on("0.14.2", pool),
+            "listener-never-returns",
+            "`linux` keeps idle runners",
+        );
+    }
+    assert!(on("0.14.2", linux()).findings.is_empty());
+    on("0.15.0", by_day).only("removed-arc-setting");
+}
+
+#[test]
+fn arc_0_15_is_known_and_has_its_listener_settings() {
+    let tuned = values!({ "listenerConfig": { "scaler": { "qps": 50 } } });
+    let pool = runner_pool!(patch = patch!(values = tuned), ..scheduled());
+    fleet![crate::on_arc("0.15.1"), pool.clone()].clean();
+    fleet![pool].check().only("arc-too-old");
+}

@@ -152,7 +152,7 @@ fn pool(name: &str, existing: &Existing) -> Result<Addition> {
             block.set("credentials", Expr::code(secret));
         }
         block.set("namespace", "arc-runners");
-        block.set("image", "ghcr.io/actions/actions-runner:2.330.0");
+        block.set("image", "ghcr.io/actions/actions-runner:latest");
     }
     Ok(Addition {
         doc: "Takes the jobs whose `runs-on` is its name.",

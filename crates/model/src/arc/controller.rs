@@ -38,7 +38,7 @@ sized_kind! {
         log_level: LogLevel,
         /// Logs JSON in place of text.
         json_logs: bool,
-        /// What becomes of running jobs when a pool changes. Default: `UpdateStrategy::Immediate`.
+        /// What becomes of running jobs when a pool changes, before ARC 0.15. Default: `UpdateStrategy::Immediate`.
         update_strategy: UpdateStrategy,
         /// The only namespace that it watches. Default: all.
         watch_namespace: Name,
@@ -82,7 +82,7 @@ choice! {
     UpdateStrategy {
         /// New runners start at once, beside those that still run a job.
         Immediate = "immediate",
-        /// The pool takes no job until the running ones have finished.
+        /// The pool takes no job until the running ones have finished. Only for pools with no idle runners.
         Eventual = "eventual",
     }
 }

@@ -32,7 +32,8 @@ workload! {
         /// `true` keeps the scale set and takes it to zero runners, whatever its schedule. Running jobs
         /// finish.
         drained: bool,
-        /// The runner's image.
+        /// The runner's image, such as `"ghcr.io/actions/actions-runner:latest"`. GitHub refuses a runner
+        /// about 30 days after the next release, so a pinned one needs bumping.
         image: Image [required],
         /// When the image is pulled.
         image_pull_policy: PullPolicy,

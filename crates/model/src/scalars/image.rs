@@ -41,7 +41,7 @@ fn image(text: &str) -> Checked {
         format!(
             "this is not a valid image, so every pod would fail with InvalidImageName: {cause}"
         ),
-        r#"write it like "ghcr.io/actions/actions-runner:2.330.0""#,
+        r#"write it like "ghcr.io/actions/actions-runner:latest""#,
     )
 }
 

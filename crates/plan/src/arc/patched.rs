@@ -177,6 +177,11 @@ fn report(
     let (rule, message, help) = match fault {
         // A later release may well have fields that the table lacks.
         Fault::Unknown(None) if version.is_unknown() => return,
+        Fault::Unknown(None) if version >= Release::KNOWN_IN_PART => (
+            "unknown-arc-version",
+            format!("not every value of ARC {version} is known, so `{path}` may have no effect"),
+            "look it up in the chart's values.yaml, and allow this if it is there".into(),
+        ),
         Fault::Unknown(similar) => (
             "unknown-arc-field",
             format!(

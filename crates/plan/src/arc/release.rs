@@ -12,7 +12,11 @@ impl Release {
     /// The first release that is fully supported.
     pub const OLDEST: Release = Release(0, 11, 0);
     /// The last release that is known.
-    pub const NEWEST: Release = Release(0, 14, 2);
+    pub const NEWEST: Release = Release(0, 15, 0);
+    /// From this release, the charts may have values that `fields.txt` lacks.
+    pub const KNOWN_IN_PART: Release = Release(0, 15, 0);
+    /// The first release that changes a pool's runners in place, and has no update strategy.
+    pub const UPDATES_IN_PLACE: Release = Release(0, 15, 0);
 
     /// Reads a version.
     pub fn parse(text: &str) -> Option<Release> {

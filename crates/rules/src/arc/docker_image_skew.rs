@@ -18,7 +18,7 @@ rule! {
     ///
     /// # Fix
     /// ```rust
-    /// runner_pool!(name = "linux", image = "ghcr.io/actions/actions-runner:2.330.0", docker = docker!(image = "docker:28-dind"), ..standard())
+    /// runner_pool!(name = "linux", image = "ghcr.io/actions/actions-runner:latest", docker = docker!(image = "docker:dind"), ..standard())
     /// ```
     name = "docker-image-skew",
     level = Warning,
@@ -54,7 +54,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     &pool.placed.owner,
                     floating.origin,
                     message,
-                    "pin both, and bump them together",
+                    "let both float; or pin both, and bump them at least monthly",
                 );
             }
         }

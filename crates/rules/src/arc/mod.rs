@@ -14,6 +14,7 @@ mod hidden_values;
 mod inline_credentials;
 mod invalid_pod;
 mod label_variable;
+mod listener_never_returns;
 mod missing_runner_command;
 mod mistyped_arc_field;
 mod mixed_deletion;
@@ -23,6 +24,7 @@ mod pod_security;
 mod pool_before_controller;
 mod pool_without_controller;
 mod release_name_differs;
+mod removed_arc_setting;
 mod repository_runner_group;
 mod retained_volumes;
 mod runner_container;
@@ -53,6 +55,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &inline_credentials::RULE,
     &invalid_pod::RULE,
     &label_variable::RULE,
+    &listener_never_returns::RULE,
     &missing_runner_command::RULE,
     &mistyped_arc_field::RULE,
     &mixed_deletion::RULE,
@@ -62,6 +65,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &pool_before_controller::RULE,
     &pool_without_controller::RULE,
     &release_name_differs::RULE,
+    &removed_arc_setting::RULE,
     &repository_runner_group::RULE,
     &retained_volumes::RULE,
     &runner_container::RULE,

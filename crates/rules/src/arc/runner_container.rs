@@ -14,7 +14,7 @@ rule! {
     ///
     /// # Fix
     /// ```rust
-    /// runner_pool!(name = "linux", image = "ghcr.io/acme/runner:2.330.0", ..standard())
+    /// runner_pool!(name = "linux", image = "ghcr.io/acme/runner:latest", ..standard())
     /// ```
     name = "runner-container",
     level = Error,

@@ -7,7 +7,8 @@ rule! {
     /// A cluster's version of ARC is older than 0.11, or newer than any that this tool knows.
     ///
     /// Both still generate. Before 0.11 the chart cannot order a pool's deletion, so removing one can hang.
-    /// A newer version is treated as the last known one.
+    /// A newer version is treated as the last known one. On 0.15, whose charts are known in part, this
+    /// also names a patch's key that they may not read.
     ///
     /// # Example
     /// ```rust

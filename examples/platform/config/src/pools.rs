@@ -7,7 +7,7 @@ fn standard() -> RunnerPool {
         github = "https://github.com/acme",
         credentials = secrets::github(),
         namespace = "arc-runners",
-        image = "ghcr.io/actions/actions-runner:2.330.0",
+        image = "ghcr.io/actions/actions-runner:latest",
         runners = 2..=20,
     )
 }

@@ -34,7 +34,7 @@ pub fn firmware() -> RunnerPool {
         image = pools::RUNNER_IMAGE,
         runners = 1..=6,
         memory = "4Gi",
-        docker = docker!(image = "docker:28-dind"),
+        docker = docker!(),
         kubernetes = kubernetes!(
             require_job_container = false,
             work = ephemeral_claim!(size = "30Gi")

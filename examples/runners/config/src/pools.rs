@@ -2,7 +2,7 @@ use argosmith::prelude::*;
 
 use crate::{clusters, secrets};
 
-pub const RUNNER_IMAGE: &str = "ghcr.io/actions/actions-runner:2.330.0";
+pub const RUNNER_IMAGE: &str = "ghcr.io/actions/actions-runner:latest";
 
 fn standard() -> RunnerPool {
     runner_pool!(
@@ -79,7 +79,6 @@ pub fn builds() -> RunnerPool {
     runner_pool!(
         name = "acme-docker",
         docker = docker!(
-            image = "docker:28-dind",
             cpu = "4",
             memory = "8Gi",
             mtu = 1450,
@@ -132,7 +131,7 @@ pub fn gpu() -> RunnerPool {
         credentials = secrets::enterprise_token(),
         runner_group = "gpu",
         namespace = "arc-gpu",
-        image = "registry.acme.example/runner:2.330.0",
+        image = "registry.acme.example/runner:latest",
         pull_secrets = [secrets::registry()],
         runners = 0..=4,
         gpus = 1,

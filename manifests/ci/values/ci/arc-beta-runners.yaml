@@ -16,7 +16,7 @@ template:
   spec:
     initContainers:
       - name: init-dind-externals
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - cp
           - -r
@@ -26,7 +26,7 @@ template:
           - name: dind-externals
             mountPath: /home/runner/tmpDir
       - name: dind
-        image: docker:28-dind
+        image: docker:dind
         args:
           - dockerd
           - --host=unix:///var/run/docker.sock
@@ -56,7 +56,7 @@ template:
             mountPath: /home/runner/externals
     containers:
       - name: runner
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh
         env:

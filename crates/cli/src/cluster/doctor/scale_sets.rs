@@ -9,17 +9,24 @@ use super::applications::{held, tracked_by};
 use super::diagnosis::{Diagnosis, error, warning};
 use super::{Kubectl, clock, name_of};
 
-/// Minor releases of the runner, and the day on which ARC's repository took each up.
-const RUNNERS: [(u32, &str); 8] = [
-    (328, "2025-08-14"),
-    (329, "2025-10-30"),
-    (330, "2025-11-21"),
-    (331, "2026-01-14"),
-    (332, "2026-03-03"),
-    (333, "2026-03-23"),
-    (334, "2026-04-22"),
-    (335, "2026-06-12"),
+/// Minor releases of the runner, and the day by which each was out.
+const RUNNERS: [(u32, &str); 11] = [
+    (328, "2025-08-13"),
+    (329, "2025-10-14"),
+    (330, "2025-11-19"),
+    (331, "2026-01-09"),
+    (332, "2026-02-25"),
+    (333, "2026-03-18"),
+    (334, "2026-04-21"),
+    (335, "2026-06-08"),
+    (336, "2026-07-20"),
+    (337, "2026-08-26"),
+    (338, "2026-10-09"),
 ];
+/// No two of those are further apart.
+const LONGEST_GAP: i64 = 65 * clock::DAY;
+/// How long GitHub goes on giving jobs to a runner after the next release.
+const GRACE: i64 = 30 * clock::DAY;
 
 /// `examined` are the Applications whose own objects have been looked at already.
 pub fn examine(
@@ -69,24 +76,30 @@ pub fn examine(
         }
     }
     found.extend(images.into_iter().filter_map(|image| {
-        let since = superseded(image, clock::now())?;
+        let newer = superseded(image, clock::now())?;
         Some(warning(
             &format!("Image {image}"),
-            format!("a newer runner has been out since {since}, and GitHub stops giving jobs to old ones"),
+            format!("{newer}, and GitHub stops giving jobs to old ones"),
             "give the pools that use it a newer `image`",
         ))
     }));
     found
 }
 
-/// The day on which a newer runner came, if that is more than a month ago.
-fn superseded(image: &str, now: i64) -> Option<&'static str> {
+/// What is known of the release after this image's, if its grace is over.
+fn superseded(image: &str, now: i64) -> Option<String> {
     let tag = image.split('@').next()?.split_once("actions-runner:")?.1;
     let (2, minor, _) = Version::parse(tag)? else {
         return None;
     };
-    let (_, day) = RUNNERS.iter().find(|(newer, _)| *newer > minor)?;
-    (now - clock::parse(day)? > 30 * clock::DAY).then_some(day)
+    if let Some((_, day)) = RUNNERS.iter().find(|(newer, _)| *newer > minor) {
+        let is_over = now - clock::parse(day)? > GRACE;
+        return is_over.then(|| format!("a newer runner has been out since {day}"));
+    }
+    let (last, day) = RUNNERS.last()?;
+    let due = clock::parse(day)? + i64::from(minor - last).saturating_add(1) * LONGEST_GAP;
+    (now - due > GRACE)
+        .then(|| "at the usual pace, a newer runner has been out for over a month".into())
 }
 
 #[cfg(test)]
@@ -98,13 +111,26 @@ mod tests {
         let image = "ghcr.io/actions/actions-runner:2.330.0";
         let day = |day| clock::parse(day).unwrap();
         assert_eq!(superseded(image, day("2026-02-01")), None);
-        assert_eq!(superseded(image, day("2026-03-01")), Some("2026-01-14"));
-        for unknown in [
-            "ghcr.io/actions/actions-runner:latest",
-            "acme/runner:2.1.0",
-            "a/actions-runner:2.400.0",
-        ] {
+        assert!(
+            superseded(image, day("2026-03-01"))
+                .unwrap()
+                .ends_with("2026-01-09")
+        );
+        for unknown in ["ghcr.io/actions/actions-runner:latest", "acme/runner:2.1.0"] {
             assert_eq!(superseded(unknown, day("2030-01-01")), None);
         }
+    }
+
+    #[test]
+    fn a_runner_past_the_table_ages_too() {
+        let is_old = |version, day| {
+            superseded(
+                &format!("a/actions-runner:{version}"),
+                clock::parse(day).unwrap(),
+            )
+            .is_some()
+        };
+        assert!(!is_old("2.338.2", "2026-12-31") && is_old("2.338.2", "2027-02-01"));
+        assert!(!is_old("2.341.0", "2027-06-01") && is_old("2.341.0", "2028-01-01"));
     }
 }

@@ -36,6 +36,7 @@
 ---@class RunnerSetStatus
 ---@field phase string?
 ---@field currentRunners number?
+---@field currentReplicas number?
 ---@field pendingEphemeralRunners number?
 ---@field runningEphemeralRunners number?
 ---@field failedEphemeralRunners number?

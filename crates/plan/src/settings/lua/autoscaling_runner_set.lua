@@ -4,6 +4,10 @@ local running = status.runningEphemeralRunners or 0
 local pending = status.pendingEphemeralRunners or 0
 local failed = status.failedEphemeralRunners or 0
 local counts = running .. " running, " .. pending .. " pending, " .. failed .. " failed"
+-- From ARC 0.15 the status has a phase and no counts.
+if status.phase and not status.currentRunners and running + pending + failed == 0 then
+  counts = "no runners reported"
+end
 
 -- Before ARC 0.14 there is no phase, and a pool that has always been idle has no status at all.
 local phase = status.phase or ""

@@ -17,6 +17,6 @@ template:
   spec:
     containers:
       - name: runner
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh

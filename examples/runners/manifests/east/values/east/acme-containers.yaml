@@ -36,7 +36,7 @@ template:
       fsGroup: 123
     containers:
       - name: runner
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh
         env:

@@ -30,7 +30,7 @@ template:
   spec:
     initContainers:
       - name: init-dind-externals
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - cp
           - -r
@@ -40,7 +40,7 @@ template:
           - name: dind-externals
             mountPath: /home/runner/tmpDir
       - name: dind
-        image: docker:28-dind
+        image: docker:dind
         args:
           - dockerd
           - --host=unix:///var/run/docker.sock
@@ -88,7 +88,7 @@ template:
             mountPath: /target
     containers:
       - name: runner
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh
         env:

@@ -31,7 +31,7 @@ template:
       - name: registry
     containers:
       - name: runner
-        image: registry.acme.example/runner:2.330.0
+        image: registry.acme.example/runner:latest
         command:
           - /home/runner/run.sh
         env:

@@ -33,7 +33,7 @@ pool:
           type: RuntimeDefault
       containers:
         - name: runner
-          image: ghcr.io/actions/actions-runner:2.330.0
+          image: ghcr.io/actions/actions-runner:latest
           command:
             - /home/runner/run.sh
           resources:

@@ -13,6 +13,5 @@ metrics:
   listenerEndpoint: /metrics
 flags:
   logLevel: info
-  updateStrategy: eventual
 serviceAccount:
   name: arc-gha-rs-controller

@@ -129,7 +129,7 @@ template:
       fsGroup: 123
     initContainers:
       - name: init-dind-externals
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - cp
           - -r
@@ -140,7 +140,7 @@ template:
             mountPath: /home/runner/tmpDir
     containers:
       - name: runner
-        image: ghcr.io/actions/actions-runner:2.330.0
+        image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh
         env:
@@ -164,7 +164,7 @@ template:
           - name: dind-sock
             mountPath: /var/run
       - name: dind
-        image: docker:28-dind
+        image: docker:dind
         args:
           - dockerd
           - --host=unix:///var/run/docker.sock
