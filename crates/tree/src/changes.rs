@@ -144,6 +144,12 @@ impl Changes {
         {
             self.foreign
                 .push((path.clone(), "a file without the header of a generated one"));
+        } else if old
+            .as_ref()
+            .is_some_and(|old| claimed_paths(old).all(|claimed| claimed != path))
+        {
+            self.foreign
+                .push((path.clone(), "a copy of another generated file"));
         } else {
             read_back(file, &new)?;
             self.changed.push(Change {
