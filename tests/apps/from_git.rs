@@ -53,18 +53,55 @@ fn the_answer_stands_on_a_branch_and_a_detached_head() {
 
     workspace.git(&["switch", "--detach"]);
     workspace.run(&["generate", "--check"]).exits(0);
+    workspace.git(&["switch", "--create", "feature"]);
+    workspace.run(&["generate", "--check"]).exits(0);
+    workspace.git(&["remote", "set-url", "origin", "https://git.acme.dev/new"]);
+    workspace.run(&["generate", "--check"]).exits(0);
+    workspace
+        .run(&["generate", "--update-git"])
+        .exits(0)
+        .says("https://git.acme.dev/new at trunk");
+}
+
+#[test]
+fn a_fleet_that_starts_in_a_pull_request_follows_the_default_branch() {
+    let workspace = Workspace::new("default_branch");
+    let git = |line: &str| workspace.git(&line.split(' ').collect::<Vec<_>>());
+    let answer = || {
+        let ran = workspace.run(&["generate", "--update-git"]).exits(0);
+        ran.says("`from_git` is now").stderr
+    };
+    let init = |folder| workspace.run(&["init", folder, "--github=https://github.com/acme"]);
+    workspace.edit("config/src/clusters.rs", "\"main\"", "from_git");
+    git("init --initial-branch develop");
+    git("commit --allow-empty --message Start");
+    git("remote add origin https://git.acme.dev/acme/fleet");
+    assert!(answer().contains("acme/fleet at develop"));
+
+    git("switch --create add-fleet");
+    git("remote add fork https://git.acme.dev/me/fleet");
+    git("config branch.add-fleet.remote fork");
     workspace
         .run(&["generate", "--update-git"])
         .exits(2)
-        .says("HEAD is detached");
-    workspace.git(&["switch", "--create", "feature"]);
-    workspace.run(&["generate", "--check"]).exits(0);
-    workspace.run(&["generate", "--update-git"]).exits(0);
-    assert!(
-        workspace
-            .read("manifests/ci/bootstrap.yaml")
-            .contains("targetRevision: feature")
-    );
+        .says("git remote set-head origin --auto");
+    init("refused").exits(2).says("--branch");
+    assert!(!workspace.path("refused").exists());
+
+    git("update-ref refs/remotes/origin/develop HEAD");
+    assert!(answer().contains("acme/fleet at develop"));
+    git("update-ref refs/remotes/origin/main HEAD");
+    assert!(answer().contains("acme/fleet at main"));
+    git("symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop");
+    assert!(answer().contains("acme/fleet at develop"));
+    init("new").exits(0);
+    let clusters = workspace.read("new/config/src/clusters.rs");
+    assert!(clusters.contains("revision = \"develop\""), "{clusters}");
+
+    // As CI clones: nothing but the pull request's branch.
+    git("clone --quiet --single-branch --branch develop . ci");
+    git("-C ci remote set-url origin https://git.acme.dev/acme/fleet");
+    init("ci").exits(2).says("--branch");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 //! Helm, kubectl and Argo CD read much as YAML 1.1 does, where `yes`, `on` and `1_000` are not strings.
 //! serde-saphyr quotes all such strings; serde_yaml does not, so it never writes.
 
+mod ignored;
 mod read;
 mod write;
 
+pub use ignored::{Ignored, checkout};
 pub use read::*;
 pub use write::{write, write_all, write_compact};

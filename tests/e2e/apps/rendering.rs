@@ -81,6 +81,92 @@ fn charts_are_pinned_cached_and_checked() {
     dependencies_and_bases_are_inputs(&lab);
 }
 
+#[test]
+#[ignore = "needs Helm and Kustomize: cargo xtask e2e"]
+fn every_checkout_renders_the_same() {
+    let lab = Lab::kubernetes();
+    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: files\ndata:\n\
+        {{- range $path, $bytes := .Files }}\n  {{ $path }}: {{ toString $bytes | b64enc }}\n{{- end }}\n\
+        \x20 plain: {{ .Files.Get \"run.sh\" | toJson }}\n";
+    let generator = "configMapGenerator:\n- {name: web, files: [run.sh, run.bat], envs: [.env]}\n";
+    let texts = [
+        (
+            "chart/Chart.yaml",
+            "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+        ),
+        ("chart/templates/files.yaml", template),
+        ("chart/run.sh", "one\ntwo\n"),
+        ("site/kustomization.yaml", generator),
+        ("site/run.sh", "one\ntwo\n"),
+        ("site/.env", "COLOUR=blue\n"),
+    ];
+    let apps = [
+        app!(name = "chart", source = helm!(path = "chart")),
+        app!(name = "site", source = kustomize!(path = "site")),
+    ];
+    let clone = |line_end: &str| {
+        let checkout = Checkout::new(&lab);
+        let mut git = lab.command("git");
+        assert!(
+            git.args(["init", "--quiet"])
+                .arg(&checkout.root)
+                .status()
+                .unwrap()
+                .success()
+        );
+        for (path, text) in texts {
+            write(&checkout.root, &[(path, &text.replace('\n', line_end))]);
+        }
+        let latin = [b"caf\xe9", line_end.as_bytes()].concat();
+        fs::write(checkout.root.join("chart/latin.txt"), latin).unwrap();
+        fs::write(checkout.root.join("chart/logo.bin"), "\0\r\n").unwrap();
+        write(
+            &checkout.root,
+            &[
+                (".gitattributes", "*.bat eol=crlf\n"),
+                ("site/run.bat", "one\r\n"),
+            ],
+        );
+        checkout
+    };
+    let (unix, windows) = (clone("\n"), clone("\r\n"));
+    let expected = unix.generate(&apps);
+    assert_eq!(expected.problems, []);
+    assert_eq!(
+        unix.object("chart/configmap-files.yaml")["data"]["logo.bin"],
+        "AA0K"
+    );
+    assert!(
+        expected
+            .files
+            .iter()
+            .any(|file| file.body.contains(r#"run.bat: "one\r\n""#))
+    );
+    write(
+        &windows.root,
+        &[
+            (".gitignore", "local*\n"),
+            ("chart/local.env", "PASSWORD=hunter2\n"),
+            (
+                "chart/templates/local.yaml",
+                "kind: ConfigMap\nmetadata: {name: hunter2}\n",
+            ),
+        ],
+    );
+    assert_eq!(windows.generate(&apps).files, expected.files);
+
+    write(&windows.root, &[(".gitignore", "local*\n.env\n")]);
+    let named = app!(
+        name = "chart",
+        source = helm!(path = "chart", value_files = ["local.env"])
+    );
+    let refused = windows.generate(&[named, apps[1].clone()]);
+    let said = Vec::from_iter(refused.problems.iter().map(|problem| &problem.message));
+    assert!(said[0].contains("Git ignores chart/local.env"), "{said:?}");
+    assert!(said[1].contains("site/.env was left out"), "{said:?}");
+    assert_eq!(refused.files, []);
+}
+
 fn publish(lab: &Lab, extra: Files) {
     let charts = lab.folder();
     write_chart(&charts, "echo", ECHO_CHART);

@@ -5,40 +5,43 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::render::{Remote, tool};
+
 /// The Git checkout around a folder, which need not exist yet.
 pub struct Checkout {
     pub root: PathBuf,
     /// The folder's path from the root, with `/`; empty for the root itself.
     pub folder: String,
-    /// The URL of `origin`, or of the only remote, without any credential.
+    /// The URL of its remote, without any credential.
     pub url: Option<String>,
-    pub branch: Option<String>,
+    branch: Option<String>,
 }
 
 impl Checkout {
     /// `folder` comes from [`resolve`].
     pub fn around(folder: &Path) -> Option<Checkout> {
         let existing = folder.ancestors().find(|folder| folder.is_dir())?;
-        let git = |arguments: &[&str]| {
-            let mut git = Command::new("git");
-            let output = git.current_dir(existing).args(arguments).output().ok()?;
-            let text = String::from_utf8(output.stdout).ok()?;
-            Some(text.trim().to_owned()).filter(|text| output.status.success() && !text.is_empty())
-        };
-        let root = Path::new(&git(&["rev-parse", "--show-toplevel"])?)
-            .canonicalize()
-            .ok()?;
-        let url_of = |remote: &str| git(&["config", "--get", &format!("remote.{remote}.url")]);
-        // A fleet syncs from the main branch, which is seldom the one that a change is made on.
-        let main_branch = git(&["symbolic-ref", "--short", "refs/remotes/origin/HEAD"])
-            .and_then(|branch| Some(branch.strip_prefix("origin/")?.to_owned()));
+        let mut git = Command::new("git");
+        git.current_dir(existing)
+            .args(["rev-parse", "--show-toplevel"]);
+        let root = tool::output(&mut git).ok()?.ok()?;
+        let root = Path::new(root.trim()).canonicalize().ok()?;
+        let remote = Remote::of(existing).ok()?.ok()?;
         Some(Checkout {
             folder: slashed(folder.strip_prefix(&root).ok()?),
-            url: (url_of("origin").or_else(|| url_of(&git(&["remote"])?)))
-                .map(|url| without_credential(&url)),
-            branch: main_branch.or_else(|| git(&["branch", "--show-current"])),
+            url: remote.url,
+            branch: remote.default_branch,
             root,
         })
+    }
+
+    /// The branch that a new fleet follows: the default one of `checkout`, or with none, `main`.
+    pub fn branch(checkout: Option<&Checkout>) -> Result<String> {
+        let branch = checkout.map_or(Some("main".into()), |git| git.branch.clone());
+        branch.context(
+            "the repository's default branch cannot be told from Git\n\
+             help: pass the branch that Argo CD follows, like --branch main",
+        )
     }
 
     /// Whether any file under `folder` is committed or staged.
@@ -68,17 +71,6 @@ pub fn slashed(path: &Path) -> String {
     parts.join("/")
 }
 
-/// An HTTP URL without the user and password or token before its host.
-pub fn without_credential(url: &str) -> String {
-    if let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://") {
-        let host_end = rest.find('/').unwrap_or(rest.len());
-        if let Some(at) = rest[..host_end].rfind('@') {
-            return format!("{scheme}://{}", &rest[at + 1..]);
-        }
-    }
-    url.to_owned()
-}
-
 /// `host/owner/name`, whichever way a Git URL is spelt.
 pub fn repository_id(url: &str) -> String {
     let url = url.trim().to_lowercase();
@@ -105,11 +97,5 @@ mod tests {
         ] {
             assert_eq!(repository_id(url), "github.com/acme/gitops");
         }
-    }
-
-    #[test]
-    fn only_a_credential_is_taken_from_a_url() {
-        assert_eq!(without_credential("https://a:b@h/x@y"), "https://h/x@y");
-        assert_eq!(without_credential("ssh://git@h/x"), "ssh://git@h/x");
     }
 }

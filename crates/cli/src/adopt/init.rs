@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The organization, repository or enterprise that the runners serve [default: the repository's owner]
     #[arg(long, value_name = "URL")]
     github: Option<String>,
-    /// The branch that Argo CD follows [default: Git's, or main]
+    /// The branch that Argo CD follows [default: the repository's default branch]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
     /// The name of the first cluster
@@ -43,9 +43,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let source = Source::find(arguments.argosmith_path.as_deref())?;
     let path = checkout::resolve(&arguments.folder)?;
     let git = Checkout::around(&path);
-    let branch = (arguments.branch)
-        .or_else(|| git.as_ref()?.branch.clone())
-        .unwrap_or_else(|| "main".to_owned());
+    let branch = (arguments.branch).map_or_else(|| Checkout::branch(git.as_ref()), Ok)?;
     validate("--branch", Revision::CHECK(&branch))?;
     validate("--cluster", Name::CHECK(&arguments.cluster))?;
     let repo = Question {

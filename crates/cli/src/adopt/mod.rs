@@ -1,6 +1,6 @@
 //! The commands that start a fleet: `init`, `new` and `import`.
 
-mod checkout;
+pub(crate) mod checkout;
 mod import;
 mod init;
 mod new;

@@ -1,43 +1,120 @@
-//! Asking Git for the repository and the branch.
+//! Asking Git for the repository, its default branch, and a file's line ends.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use argosmith_plan::apps::GitAnswer;
 
 use super::tool;
 
-/// The branch that is checked out in `folder` and the URL of its remote, without credentials.
+/// What a default branch is usually called.
+const USUAL: [&str; 3] = ["main", "master", "trunk"];
+
+/// What Git prints in `folder`, or its message.
+fn git(folder: &Path, arguments: &[&str]) -> Result<Result<String, String>> {
+    let output = tool::output(Command::new("git").current_dir(folder).args(arguments))?;
+    Ok(output.map(|text| text.trim().to_owned()))
+}
+
+/// What `from_git` stands for in `folder`.
 pub fn ask_git(folder: &Path) -> Result<GitAnswer> {
-    let git = |arguments: &[&str]| -> Result<Result<String, String>> {
-        let output = tool::output(Command::new("git").current_dir(folder).args(arguments))?;
-        Ok(output.map(|text| text.trim().to_owned()))
-    };
-    let revision = match git(&["branch", "--show-current"])? {
-        Ok(branch) if branch.is_empty() => bail!(
-            "`from_git` has no recorded answer, and HEAD is detached\n\
-             Run `cargo xtask generate` on the branch that Argo CD follows, and commit the lock file."
-        ),
-        Ok(branch) => branch,
-        Err(message) => bail!("`from_git` needs a Git checkout, and `git` says: {message}"),
-    };
-    let remote = git(&["config", "--get", &format!("branch.{revision}.remote")])?;
-    let remote = remote.ok().filter(|name| name != ".");
-    let remote = remote.as_deref().unwrap_or("origin");
-    // `git remote get-url` would apply this machine's `insteadOf` rewrites.
-    let Ok(url) = git(&["config", "--get", &format!("remote.{remote}.url")])? else {
+    let remote = Remote::of(folder)?
+        .map_err(|message| anyhow!("`from_git` needs a Git checkout, and `git` says: {message}"))?;
+    let name = &remote.name;
+    let Some(repo) = remote.url else {
         bail!(
-            "`from_git` finds no remote `{remote}`\n\
-             Add it with `git remote add {remote} URL`, or write `repo` in `argocd!`."
+            "`from_git` finds no remote `{name}`\n\
+             Add it with `git remote add {name} URL`, or write `repo` in `argocd!`."
         );
     };
-    let repo = without_credentials(&url);
+    let Some(revision) = remote.default_branch else {
+        bail!(
+            "`from_git` cannot tell the default branch of `{name}`\n\
+             Run `git fetch {name}` and `git remote set-head {name} --auto`, or write `repo` and `revision` in `argocd!`."
+        );
+    };
     Ok(GitAnswer { repo, revision })
 }
 
+/// The repository that a checkout's changes are merged into. The branch that is checked out
+/// says little of that: it may be a pull request's, from a fork.
+pub struct Remote {
+    pub name: String,
+    /// Without credentials.
+    pub url: Option<String>,
+    pub default_branch: Option<String>,
+}
+
+impl Remote {
+    /// That of the checkout around `folder`, or Git's message. The network is not asked.
+    pub fn of(folder: &Path) -> Result<Result<Remote, String>> {
+        let remotes = match git(folder, &["remote"])? {
+            Ok(names) => names,
+            Err(message) => return Ok(Err(message)),
+        };
+        let ask = |arguments: &[&str]| git(folder, arguments).ok()?.ok();
+        let setting = |key: String| ask(&["config", "--get", &key]);
+        let followed = (USUAL.iter())
+            .filter_map(|branch| setting(format!("branch.{branch}.remote")))
+            .find(|name| remotes.lines().any(|remote| remote == name));
+        let name = followed.or_else(|| Some(only(remotes.lines())?.to_owned()));
+        let name = name.unwrap_or_else(|| "origin".into());
+
+        let prefix = format!("refs/remotes/{name}/");
+        let branches = |prefix: &str| {
+            let listed = ask(&["for-each-ref", "--format=%(refname)", prefix]).unwrap_or_default();
+            let names = listed.lines().filter_map(|line| line.strip_prefix(prefix));
+            names.map(String::from).collect::<BTreeSet<_>>()
+        };
+        // Only a clone notes the default branch.
+        let noted = ask(&["symbolic-ref", "--quiet", &format!("{prefix}HEAD")])
+            .and_then(|head| Some(head.strip_prefix(&prefix)?.to_owned()));
+        let default_branch = noted.or_else(|| {
+            let (theirs, mut all) = (branches(&prefix), branches("refs/heads/"));
+            let current = ask(&["branch", "--show-current"]).filter(|name| !name.is_empty());
+            all.extend(current.clone());
+            all.extend(theirs.clone());
+            // A partial clone, as CI makes, may have nothing but a pull request's branch.
+            let is_whole = ask(&["rev-parse", "--is-shallow-repository"])? == "false"
+                && setting(format!("remote.{name}.fetch")).is_none_or(|it| it.contains('*'));
+            let usual = |among: &BTreeSet<String>| {
+                only(USUAL.into_iter().filter(|name| among.contains(*name))).map(String::from)
+            };
+            let pushed = only(theirs.clone()).filter(|name| Some(name) != current.as_ref());
+            (usual(&theirs).or_else(|| usual(&all)))
+                .or_else(|| pushed.or(only(all)).filter(|_| is_whole))
+        });
+        // `git remote get-url` would apply this machine's `insteadOf` rewrites.
+        let url = setting(format!("remote.{name}.url")).map(|url| without_credentials(&url));
+        Ok(Ok(Remote {
+            name,
+            url,
+            default_branch,
+        }))
+    }
+}
+
+fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// Whether `.gitattributes` gives a file the same CRLF line ends in every checkout.
+pub fn keeps_crlf(file: &Path) -> Result<bool> {
+    let file = file.canonicalize()?;
+    let Some(top) = argosmith_yaml::checkout(&file) else {
+        return Ok(false);
+    };
+    let path = file.to_string_lossy();
+    let attributes = git(top, &["check-attr", "-z", "text", "eol", "--", &path])?
+        .map_err(|message| anyhow!("cannot tell the line ends of {path}: {message}"))?;
+    Ok(attributes.contains("\0text\0unset\0") || attributes.contains("\0eol\0crlf\0"))
+}
+
 /// CI checkouts often carry a token in the URL. An SSH user is no secret, and is needed.
-fn without_credentials(url: &str) -> String {
+pub fn without_credentials(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else {
         return url.to_owned();
     };
@@ -52,5 +129,16 @@ fn without_credentials(url: &str) -> String {
             user.split(':').next().unwrap_or_default()
         ),
         _ => format!("{scheme}://{place}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_credential_is_taken_from_a_url() {
+        assert_eq!(without_credentials("https://a:b@h/x@y"), "https://h/x@y");
+        assert_eq!(without_credentials("ssh://git@h/x"), "ssh://git@h/x");
     }
 }

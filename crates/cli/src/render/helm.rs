@@ -61,7 +61,7 @@ impl<'a> Helm<'a> {
             let key = wanted["alias"].as_str().unwrap_or(name);
             let key = parents.is_empty().then(|| key.to_owned());
             let unpacked = inside(&format!("charts/{name}"))?;
-            let (place, from) = if self.inputs.is_folder(&unpacked) {
+            let (place, from) = if self.inputs.is_folder(&unpacked)? {
                 (unpacked.clone(), Chart::Local(unpacked))
             } else if let Some(path) = repo.strip_prefix("file://") {
                 let path = inside(path)?;
@@ -84,7 +84,7 @@ impl<'a> Helm<'a> {
                     Chart::Remote(chart),
                 )
             };
-            let vendored = self.inputs.files.remove(&place);
+            let vendored = self.inputs.take_archive(&place);
             self.dependencies.push(Dependency {
                 key,
                 place,
@@ -142,7 +142,8 @@ impl<'a> Helm<'a> {
             helm.arg("--values").arg(&values_file).env("TZ", zone);
             let text = tool::output(&mut helm)?.map_err(|message| {
                 let message = message.replace(&format!("{}/", root.display()), "");
-                fault(format!("Helm cannot render it: {message}"))
+                self.inputs
+                    .failure(format!("Helm cannot render it: {message}"))
             })?;
             objects::parse(&text)
         };
@@ -181,11 +182,8 @@ impl<'a> Helm<'a> {
                     let archive = charts.archive(chart, dependency.vendored.as_deref())?;
                     inputs::write(&place, &argosmith_yaml::read_bytes(&archive)?)?;
                 }
-                Chart::Local(path) => {
-                    let mut copy = Inputs::new(&root.join(path));
-                    copy.add("")?;
-                    copy.stage(&place)?;
-                }
+                Chart::Local(path) if *path == dependency.place => {}
+                Chart::Local(path) => inputs::copy(&root.join(path), &place)?,
             }
         }
         Ok(root.join(folder))

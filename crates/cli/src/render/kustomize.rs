@@ -24,8 +24,8 @@ pub struct Kustomize {
 impl Kustomize {
     pub fn gather(step: &KustomizeStep, root: &Path) -> Result<Kustomize> {
         let mut inputs = Inputs::new(root);
-        let file = kustomization_file(&inputs, &step.path)
-            .ok_or_else(|| fault(format!("{} has no kustomization.yaml", step.path)))?;
+        let file = kustomization_file(&mut inputs, &step.path)?
+            .ok_or_else(|| inputs.failure(format!("{} has no kustomization.yaml", step.path)))?;
         inputs.add(&file)?;
         let mut kustomization = inputs.yaml(&file)?;
         edit(&mut kustomization, &step.options);
@@ -51,7 +51,8 @@ impl Kustomize {
             .arg(scratch.path().join(&self.folder));
         let text = tool::output(&mut kustomize)?.map_err(|message| {
             let message = message.replace(&format!("{}/", scratch.path().display()), "");
-            fault(format!("Kustomize cannot build it: {message}"))
+            self.inputs
+                .failure(format!("Kustomize cannot build it: {message}"))
         })?;
         let rendered = objects::parse(&text)?;
         objects::refuse_secret_data(&rendered, &render.public_secrets)?;
@@ -59,16 +60,20 @@ impl Kustomize {
     }
 }
 
-fn kustomization_file(inputs: &Inputs, folder: &str) -> Option<String> {
-    let paths = KUSTOMIZATION_FILES
-        .iter()
-        .filter_map(|name| join(folder, name));
-    paths.into_iter().find(|path| inputs.is_file(path))
+fn kustomization_file(inputs: &mut Inputs, folder: &str) -> Result<Option<String>> {
+    for name in KUSTOMIZATION_FILES {
+        if let Some(path) = join(folder, name)
+            && inputs.is_file(&path)?
+        {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
 }
 
 /// Adds what the kustomization in `folder` names, and what that names in turn.
 fn follow(inputs: &mut Inputs, folder: &str, seen: &mut HashSet<String>) -> Result<()> {
-    let Some(file) = kustomization_file(inputs, folder).filter(|file| seen.insert(file.clone()))
+    let Some(file) = kustomization_file(inputs, folder)?.filter(|file| seen.insert(file.clone()))
     else {
         return Ok(());
     };
@@ -86,9 +91,9 @@ fn follow(inputs: &mut Inputs, folder: &str, seen: &mut HashSet<String>) -> Resu
             // A generator's file may be written `key=path`.
             let names = [name, name.split_once('=').map_or(name, |(_, path)| path)];
             for path in names.into_iter().filter_map(|name| join(folder, name)) {
-                if inputs.is_file(&path) {
+                if inputs.is_file(&path)? {
                     inputs.add(&path)?;
-                } else if inputs.is_folder(&path) && !name.starts_with('/') {
+                } else if inputs.is_folder(&path)? && !name.starts_with('/') {
                     follow(inputs, &path, seen)?;
                 }
             }

@@ -24,7 +24,7 @@ use argosmith_plan::{Content, OutputFile};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use charts::Charts;
-pub use git::ask_git;
+pub use git::{Remote, ask_git, keeps_crlf, without_credentials};
 
 /// Where and how to render.
 #[derive(Clone, Debug)]

@@ -6,8 +6,9 @@ use crate::{RepoUrl, Revision};
 #[derive(Clone, Copy)]
 pub struct FromGit;
 
-/// Takes Argo CD's `repo` or `revision` from the checkout: `repo = from_git`. The first `generate`
-/// records the answer in the lock file, and it stands until `generate --update-git`.
+/// Takes Argo CD's `repo` or `revision` from the checkout: its remote, and that remote's default
+/// branch. The first `generate` records the answer in the lock file, and it stands until
+/// `generate --update-git`.
 #[allow(non_upper_case_globals)]
 pub const from_git: FromGit = FromGit;
 

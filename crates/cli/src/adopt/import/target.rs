@@ -52,8 +52,7 @@ impl Target {
 
         let followed = inventory.revision.clone().filter(|_| repo.is_at(&url));
         let revision = (arguments.branch.clone().or(followed))
-            .or_else(|| other.as_ref().or(git)?.branch.clone())
-            .unwrap_or_else(|| "main".to_owned());
+            .map_or_else(|| Checkout::branch(other.as_ref().or(git)), Ok)?;
         validate("the branch (--branch)", Revision::CHECK(&revision))?;
 
         let (location, folder) = match (inside, other) {

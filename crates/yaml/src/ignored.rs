@@ -1,0 +1,158 @@
+//! Asks Git which files it ignores. Such a file is on one machine only, and often holds a secret.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+/// The ignored files of the checkout around a fleet. Git is started by the first question.
+pub struct Ignored {
+    fleet: PathBuf,
+    /// The checkout's top, once it was looked for.
+    top: Option<Option<PathBuf>>,
+    /// One for the checkout, and one for each submodule in it.
+    gits: HashMap<PathBuf, Git>,
+}
+
+impl Ignored {
+    /// For the fleet in that folder.
+    pub fn around(fleet: &Path) -> Ignored {
+        Ignored {
+            fleet: fleet.into(),
+            top: None,
+            gits: HashMap::new(),
+        }
+    }
+
+    /// Whether Git ignores `path` or what it links to, and does not track it all the same.
+    pub fn holds(&mut self, path: &Path) -> io::Result<bool> {
+        let Ok(target) = path.canonicalize() else {
+            return Ok(false);
+        };
+        let Some(top) = self.top()? else {
+            return Ok(false);
+        };
+        if let Some((folder, name)) = path.parent().zip(path.file_name())
+            && path.is_symlink()
+            && self.ask(&top, &folder.canonicalize()?.join(name))?
+        {
+            return Ok(true);
+        }
+        self.ask(&top, &target)
+    }
+
+    /// None where nothing of the fleet can be committed: with no checkout or no Git, or in a folder
+    /// that is itself ignored.
+    fn top(&mut self) -> io::Result<Option<PathBuf>> {
+        if let Some(top) = &self.top {
+            return Ok(top.clone());
+        }
+        let fleet = self.fleet.canonicalize()?;
+        let mut top = checkout(&fleet).map(PathBuf::from);
+        if let Some(folder) = &top {
+            match self.git(folder).and_then(|git| git.ignores(&fleet)) {
+                Ok(false) => {}
+                Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+                _ => top = None,
+            }
+        }
+        Ok(self.top.insert(top).clone())
+    }
+
+    fn ask(&mut self, top: &Path, path: &Path) -> io::Result<bool> {
+        let nearest = path.parent().and_then(checkout);
+        match nearest.filter(|nearest| nearest.starts_with(top)) {
+            Some(nearest) => Ok(self.git(nearest)?.ignores(path)? || self.ask(top, nearest)?),
+            None => Ok(false),
+        }
+    }
+
+    fn git(&mut self, top: &Path) -> io::Result<&mut Git> {
+        Ok(match self.gits.entry(top.into()) {
+            Entry::Occupied(running) => running.into_mut(),
+            Entry::Vacant(place) => place.insert(Git::start(top)?),
+        })
+    }
+}
+
+/// The top of the Git checkout that holds `folder`.
+pub fn checkout(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|top| top.join(".git").exists())
+}
+
+/// A running `git check-ignore`.
+struct Git {
+    top: PathBuf,
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Git {
+    fn start(top: &Path) -> io::Result<Git> {
+        // With the index, Git would go through all of it for each question.
+        let mut child = Command::new("git")
+            .args(["check-ignore", "--no-index", "--stdin", "-z"])
+            .args(["--verbose", "--non-matching"])
+            .env("GIT_FLUSH", "1")
+            .current_dir(top)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let answers = child.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
+        Ok(Git {
+            top: top.into(),
+            child,
+            answers: BufReader::new(answers),
+        })
+    }
+
+    fn ignores(&mut self, path: &Path) -> io::Result<bool> {
+        if path == self.top {
+            return Ok(false);
+        }
+        // After `./`, a colon is not the start of a pathspec's magic.
+        let path = Path::new(".").join(path.strip_prefix(&self.top).unwrap_or(path));
+        let pattern = self.pattern(&path).map_err(|_| {
+            let said = self.child.stderr.take().map(io::read_to_string);
+            refusal(&said.and_then(Result::ok).unwrap_or_default())
+        })?;
+        if matches!(pattern.first(), None | Some(b'!')) {
+            return Ok(false);
+        }
+        let tracked = Command::new("git")
+            .args(["--literal-pathspecs", "ls-files", "--"])
+            .arg(path)
+            .current_dir(&self.top)
+            .output()?;
+        match tracked.status.success() {
+            true => Ok(tracked.stdout.is_empty()),
+            false => Err(refusal(&String::from_utf8_lossy(&tracked.stderr))),
+        }
+    }
+
+    /// The last pattern that matches `path`; empty if none does.
+    fn pattern(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let questions = self.child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        questions.write_all(&[path.as_os_str().as_encoded_bytes(), b"\0"].concat())?;
+        let mut fields = (&mut self.answers).split(0);
+        let mut next = || fields.next().ok_or(ErrorKind::UnexpectedEof)?;
+        let (_file, _line, pattern, _path) = (next()?, next()?, next()?, next()?);
+        Ok(pattern)
+    }
+}
+
+fn refusal(said: &str) -> io::Error {
+    io::Error::other(format!(
+        "cannot tell which files Git ignores, since `git` says: {}",
+        said.trim()
+    ))
+}
+
+impl Drop for Git {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.child.wait();
+    }
+}
