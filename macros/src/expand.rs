@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 use syn::{Error, Expr};
 
 use crate::findings::Raised;
+use crate::formatting;
 use crate::literal::{self, forms};
 use crate::parse::{Call, Field, bare};
 use crate::site::Site;
@@ -14,10 +15,11 @@ use crate::site::Site;
 pub fn call(kind: &KindInfo, input: TokenStream) -> TokenStream {
     let mut raised = Raised::default();
     // A call that does not parse still has its type, so that one mistake is one error.
-    let call: Call = syn::parse2(input).unwrap_or_else(|error| {
+    let call: Call = syn::parse2(input.clone()).unwrap_or_else(|error| {
         raised.syntax(&error);
         Call::default()
     });
+    formatting::check(&input, || true, &mut raised);
     let site = Site::call();
     raised.at(&site, || Ok(()));
     let (type_name, origin) = (Ident::new(kind.type_name, Span::call_site()), site.origin());

@@ -85,6 +85,11 @@ impl Raised {
         self.statements.extend(error.to_compile_error());
     }
 
+    /// A fault that only the source text shows.
+    pub fn error(&mut self, text: &str, site: &Site) {
+        self.statements.extend(error(text, site));
+    }
+
     /// Raises what the build stage found at `site`; if it found no error there, what `literal` finds.
     pub fn at(&mut self, site: &Site, literal: impl FnOnce() -> Checked) {
         if self.quiet || site.token.is_empty() && !*IN_EDITOR {

@@ -3,6 +3,8 @@
 mod declare;
 mod expand;
 mod findings;
+mod formatting;
+mod include;
 mod literal;
 mod mount;
 mod parse;
@@ -45,4 +47,11 @@ pub fn fleet(_: TokenStream) -> TokenStream {
         findings::remaining()
     }
     .into()
+}
+
+/// What `include_str!` stands for in the build stage.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __include_text(input: TokenStream) -> TokenStream {
+    include::expand(input.into()).into()
 }

@@ -28,12 +28,17 @@ pub fn build() -> TokenStream {
         }
         Some(library) if library.attrs.is_empty() => quote!(include!("src/lib.rs");),
         _ => quote! {
+            // A library's unused items are public, and must not fail its `#![deny(warnings)]` here.
+            #[allow(unused)]
             #[path = "src/lib.rs"]
             mod config;
             use config::{__proxies::*, *};
         },
     };
     quote! {
+        macro_rules! include_str {
+            ($($path:tt)*) => { ::argosmith::prelude::__include_text!($($path)*) };
+        }
         #mounted
         fn main() -> ::std::process::ExitCode {
             ::argosmith::__private::run(env!("CARGO_PKG_NAME"))

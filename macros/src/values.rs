@@ -7,11 +7,13 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Ident, LitStr, Result, Token, braced, bracketed, parenthesized, token};
 
 use crate::findings::Raised;
-use crate::literal;
 use crate::site::Site;
+use crate::{formatting, literal};
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut raised = Raised::default();
+    let is_rust = || syn::parse2::<Expr>(input.clone()).is_ok();
+    formatting::check(&input, is_rust, &mut raised);
     let top = |input: ParseStream<'_>| {
         // The call's own brackets may stand for the outer map's: `values! { "a": 1 }`.
         let is_key = input.peek2(Token![:]) && !input.peek2(Token![::]);

@@ -142,3 +142,21 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min()
         .map(|(_, candidate)| candidate)
 }
+
+/// Whether the value of a string literal changes when rustfmt indents a macro call that it cannot
+/// parse. `literal` is its source, with the quotes.
+///
+/// rustfmt trims the end of the first line. It spares the lines between the first and the last that
+/// end in no backslash, and each line after one of those; it indents all others.
+pub fn shifts_with_its_call(literal: &str) -> bool {
+    let lines: Vec<_> = literal.lines().collect();
+    let is_raw = !literal.starts_with('"');
+    let is_spared = |at: usize| at > 0 && at + 1 < lines.len() && !lines[at].ends_with('\\');
+    // Rust skips the spaces that follow an escaped line break.
+    let is_continued = |at: usize| {
+        let backslashes = lines[at].bytes().rev().take_while(|byte| *byte == b'\\');
+        !is_raw && backslashes.count() % 2 == 1
+    };
+    lines.len() > 1 && lines[0].ends_with(char::is_whitespace)
+        || (1..lines.len()).any(|at| !is_spared(at) && !is_spared(at - 1) && !is_continued(at - 1))
+}

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use argosmith_model::{Data, Origin, Value};
+use argosmith_model::{Data, Origin, Value, shifts_with_its_call};
 
 const WIDTH: usize = 100;
 /// rustfmt breaks a call or an array whose contents are longer than this.
@@ -228,10 +228,11 @@ pub fn string(text: &str) -> String {
         return format!("{text:?}");
     }
     let mut fences = (0..16).map(|count| "#".repeat(count));
-    match fences.find(|fence| !text.contains(&format!("\"{fence}"))) {
-        Some(fence) => format!("r{fence}\"{text}\"{fence}"),
-        None => format!("{text:?}"),
-    }
+    let fence = fences.find(|fence| !text.contains(&format!("\"{fence}")));
+    fence
+        .map(|fence| format!("r{fence}\"{text}\"{fence}"))
+        .filter(|raw| !shifts_with_its_call(raw))
+        .unwrap_or_else(|| format!("{text:?}"))
 }
 
 /// Words that cannot name a function or a module of a config.
@@ -298,6 +299,8 @@ mod tests {
     fn text_stays_text() {
         assert_eq!(string("a{b}"), r#""a{b}""#);
         assert_eq!(string("say \"#1\""), r###"r##"say "#1""##"###);
+        assert_eq!(string("a\nb"), r#""a\nb""#);
+        assert_eq!(string("a\nb\n"), "r\"a\nb\n\"");
         assert_eq!(string("a\r\nb"), r#""a\r\nb""#);
         assert_eq!(string("\"\u{202e}"), r#""\"\u{202e}""#);
     }
