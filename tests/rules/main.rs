@@ -25,7 +25,12 @@ fn fires(rule: &str, case: Case) {
 }
 
 /// These need a real build, so `tests/staged` proves them.
-const STAGED: [&str; 3] = ["config-panic", "declaration-cycle", "unreached-file"];
+const STAGED: [&str; 4] = [
+    "config-panic",
+    "declaration-cycle",
+    "missing-declare",
+    "unreached-file",
+];
 
 #[test]
 fn each_rule_has_a_name_docs_and_a_test() {

@@ -89,3 +89,34 @@ fn outside_a_fleet_only_the_schema_is_there() {
             .contains("runs-on")
     );
 }
+
+#[test]
+fn check_agrees_with_cargo_where_warnings_are_denied() {
+    let workspace = Workspace::new("denied");
+    let library = workspace.read("config/src/lib.rs");
+    let library = format!(
+        "#![deny(warnings)]\n{}",
+        library.replace("mod ", "pub mod ")
+    );
+    workspace.write("config/src/lib.rs", &library);
+    let spare = "pub fn spare() -> RunnerPool {\n    runner_pool!(cpu = \"2\")\n}\n";
+    workspace.write(
+        "config/src/pools.rs",
+        &(workspace.read("config/src/pools.rs") + spare),
+    );
+    workspace.cargo(&["check"]).exits(0);
+    workspace.run(&["check"]).exits(0);
+
+    let allow = r#"5..=25, allow = [("release-name-differs", "adopted")]"#;
+    workspace.edit("config/src/pools.rs", "5..=25", allow);
+    workspace.cargo(&["check"]).exits(101);
+    workspace
+        .run(&["check"])
+        .exits(1)
+        .says("1 error, 0 warnings");
+    workspace
+        .run(&["check", "--format=github"])
+        .exits(1)
+        .says("::error file=config/src/pools.rs");
+    workspace.run(&["generate"]).exits(1);
+}

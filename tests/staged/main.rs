@@ -3,7 +3,11 @@
 mod commands;
 mod errors;
 mod expect;
+mod forgotten;
+mod formatting;
+mod fresh;
 mod generate;
+mod git;
 mod never_lost;
 mod safety;
 mod tools;

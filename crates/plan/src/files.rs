@@ -1,6 +1,7 @@
 //! The files that a fleet names. Whoever lowers it supplies them, so this crate does no I/O.
 
-use std::io;
+use std::error::Error;
+use std::{fmt, io};
 
 use argosmith_model::{Field, File, Origin, Owner, RepoPath, Value};
 
@@ -8,13 +9,26 @@ use crate::Plan;
 
 /// The user's checkout. Paths use `/` and start at the folder that holds `manifests/`.
 ///
-/// Whatever is read or listed makes the config build again when it changes.
+/// Whatever is read or listed makes the config build again when it changes. A file that Git ignores
+/// is not listed, and reading it fails with [`IgnoredFile`].
 pub trait Files: Send + Sync {
     /// A file's text, with `\n` line ends and no byte order mark.
     fn read(&self, path: &str) -> io::Result<String>;
     /// What a folder holds, in order of name.
     fn list(&self, path: &str) -> io::Result<Vec<FolderEntry>>;
 }
+
+/// Why a file that Git ignores is not read.
+#[derive(Debug)]
+pub struct IgnoredFile;
+
+impl fmt::Display for IgnoredFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Git ignores it, so what it holds must not reach manifests/")
+    }
+}
+
+impl Error for IgnoredFile {}
 
 /// One entry of a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,6 +92,10 @@ impl Plan {
                 "create it, or correct the path",
             ),
             io::ErrorKind::InvalidData => ("it is not UTF-8 text".into(), "save it as UTF-8"),
+            _ if error.get_ref().is_some_and(|it| it.is::<IgnoredFile>()) => (
+                error.to_string(),
+                "keep a secret in a Secret; if the file holds none, commit it with `git add --force`",
+            ),
             _ => (
                 error.to_string(),
                 "name a text file that the build can read",

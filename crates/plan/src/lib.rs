@@ -18,7 +18,7 @@ pub mod sets;
 pub mod settings;
 pub mod stored;
 
-pub use files::{DataFile, Files, FolderEntry};
+pub use files::{DataFile, Files, FolderEntry, IgnoredFile};
 pub use lower::lower;
 pub use output::{Content, Finding, Level, Output, OutputFile, Place};
 pub use plan::{Application, Object, Plan, Problem, Via, wave};

@@ -15,12 +15,14 @@ pub struct Output {
     pub findings: Vec<Finding>,
     /// What commands need to know besides, by name. Each decodes only its own.
     pub facts: BTreeMap<String, Box<RawValue>>,
+    /// The files that the config may read by itself, from the folder that holds `manifests/`.
+    pub opened: Vec<String>,
 }
 
 impl Output {
     /// Reads its JSON. That can be megabytes, so the reader is compiled here, where it is optimized.
-    pub fn decode(json: &[u8]) -> serde_json::Result<Output> {
-        serde_json::from_slice(json)
+    pub fn decode(json: &str) -> serde_json::Result<Output> {
+        serde_json::from_str(json)
     }
 
     /// Whether any finding is an error.

@@ -1,10 +1,18 @@
-//! The plan's files as they lie in `OUT_DIR`: one line of JSON each.
+//! A plan as it lies in `OUT_DIR`: a line that names the run, then one of JSON for the [`Output`]
+//! and for each file.
 //!
 //! An edit changes few lines of a large fleet, and `generate` decodes only those.
 
 use std::hash::{DefaultHasher, Hasher};
 
-use crate::OutputFile;
+use crate::{Output, OutputFile};
+
+/// The plan's file in `OUT_DIR`.
+pub const FILE: &str = "plan.jsonl";
+/// Names a command's call of Cargo, which can so tell whether the build stage ran in it.
+pub const RUN_VARIABLE: &str = "ARGOSMITH_RUN";
+/// Makes the build stage write nothing, and end its output with the [`fingerprint`] of its plan.
+pub const FINGERPRINT_FLAG: &str = "--fingerprint";
 
 /// One file, not yet decoded.
 pub struct StoredFile<'a> {
@@ -23,9 +31,10 @@ impl StoredFile<'_> {
     }
 }
 
-/// The lines for `files`.
-pub fn encode(files: &[OutputFile]) -> serde_json::Result<Vec<u8>> {
-    let mut lines = Vec::new();
+/// The lines for `output` and `files`.
+pub fn encode(output: &Output, files: &[OutputFile]) -> serde_json::Result<Vec<u8>> {
+    let mut lines = serde_json::to_vec(output)?;
+    lines.push(b'\n');
     for file in files {
         serde_json::to_writer(&mut lines, file)?;
         lines.push(b'\n');
@@ -33,7 +42,7 @@ pub fn encode(files: &[OutputFile]) -> serde_json::Result<Vec<u8>> {
     Ok(lines)
 }
 
-/// The files in what [`encode`] gave.
+/// The files in their lines.
 pub fn split(lines: &str) -> Vec<StoredFile<'_>> {
     lines
         .lines()

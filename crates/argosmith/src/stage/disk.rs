@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fs, io};
 
-use argosmith_plan::{Files, FolderEntry};
+use argosmith_plan::apps::LOCK_FILE;
+use argosmith_plan::{Files, FolderEntry, IgnoredFile};
+use argosmith_yaml::Ignored;
 
 /// The folder that holds the config crate and `manifests/`.
 pub(super) struct Disk {
-    root: PathBuf,
+    pub root: PathBuf,
     pub config_folder: String,
     watched: Mutex<HashSet<String>>,
 }
@@ -47,14 +49,14 @@ impl Disk {
         }
         self.root.join(path)
     }
-}
 
-impl Files for Disk {
-    fn read(&self, path: &str) -> io::Result<String> {
+    /// Like [`Files::read`], whatever Git says of the file.
+    pub fn read_any(&self, path: &str) -> io::Result<String> {
         argosmith_yaml::read_text(&self.watch(path))
     }
 
-    fn list(&self, path: &str) -> io::Result<Vec<FolderEntry>> {
+    /// Like [`Files::list`], with what Git ignores.
+    pub fn list_all(&self, path: &str) -> io::Result<Vec<FolderEntry>> {
         let entry = |entry: fs::DirEntry| {
             Ok(FolderEntry {
                 name: entry.file_name().to_string_lossy().into(),
@@ -67,12 +69,41 @@ impl Files for Disk {
         entries.sort();
         Ok(entries)
     }
+
+    fn is_ignored(&self, path: &Path) -> io::Result<bool> {
+        let mut ignored = IGNORED.lock().unwrap_or_else(PoisonError::into_inner);
+        ignored.holds(&self.root.join(path))
+    }
+}
+
+static IGNORED: LazyLock<Mutex<Ignored>> =
+    LazyLock::new(|| Mutex::new(Ignored::around(&Disk::new().root)));
+
+impl Files for Disk {
+    fn read(&self, path: &str) -> io::Result<String> {
+        let text = self.read_any(path)?;
+        // The lock file is ours, whatever a pattern like `*.lock` says.
+        if path.strip_prefix("manifests/") != Some(LOCK_FILE) && self.is_ignored(path.as_ref())? {
+            return Err(io::Error::other(IgnoredFile));
+        }
+        Ok(text)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<FolderEntry>> {
+        let mut kept = Vec::new();
+        for entry in self.list_all(path)? {
+            if !self.is_ignored(&Path::new(path).join(&entry.name))? {
+                kept.push(entry);
+            }
+        }
+        Ok(kept)
+    }
 }
 
 /// Reads a text file while the config builds, and builds it again when the file changes.
 ///
-/// `path` is relative to the config crate's folder. A file that cannot be read is a compile error
-/// that names the calling line.
+/// `path` is relative to the config crate's folder. A file that cannot be read, or that Git ignores,
+/// is a compile error that names the calling line.
 #[track_caller]
 pub fn read(path: &str) -> String {
     let disk = Disk::new();

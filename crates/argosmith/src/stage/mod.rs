@@ -2,6 +2,7 @@
 
 mod declarations;
 mod disk;
+mod forgotten;
 mod modules;
 
 use std::fs::{self, File};
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::{env, mem};
 
-use argosmith_plan::{Level, Output, Plan, stored};
+use argosmith_plan::{Level, Output, OutputFile, Plan, stored};
 use argosmith_rules::Judged;
 use serde::Serialize;
 
@@ -22,11 +23,12 @@ pub use disk::read;
 /// The `main` of a config's build script.
 ///
 /// Cargo runs it without arguments. A command with a question runs it again, with the file for the
-/// answer and the words of the query.
+/// answer and the words of the query. So does one that must know whether the plan is still current.
 pub fn run(package: &str) -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let done = match arguments.split_first() {
         None => build(package),
+        Some((flag, _)) if flag == stored::FINGERPRINT_FLAG => print_fingerprint(package),
         Some((answer, query)) => match lower(&Arc::new(Disk::new())) {
             Ok(plan) => write_json(Path::new(answer), &argosmith_plan::answer(&plan, query)),
             Err(_) => Err(io::Error::other("a declaration did not finish")),
@@ -49,16 +51,17 @@ fn lower(disk: &Arc<Disk>) -> Result<Plan, Vec<argosmith_plan::Problem>> {
     ))
 }
 
-fn build(package: &str) -> io::Result<()> {
-    let out = PathBuf::from(
-        env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("`build!()` belongs in build.rs"))?,
-    );
+/// The findings, the facts and the files.
+fn evaluate(package: &str) -> io::Result<(Output, Vec<OutputFile>)> {
     let disk = Arc::new(Disk::new());
-    let unreached = modules::unreached(&disk)?;
+    let (sources, mut problems) = modules::read(&disk)?;
+    problems.extend(forgotten::problems(&sources));
     let (mut output, mut files) = (Output::default(), Vec::new());
+    output.opened = sources.iter().flat_map(|it| it.opened(&disk)).collect();
+    mem::forget(sources);
     let judged = match lower(&disk) {
         Ok(mut plan) => {
-            let judged = argosmith_rules::judge(&plan, unreached);
+            let judged = argosmith_rules::judge(&plan, problems);
             (files, output.facts) = (mem::take(&mut plan.outputs), mem::take(&mut plan.facts));
             // The process is about to end, and freeing a large fleet takes as long as checking it.
             mem::forget(plan);
@@ -67,7 +70,7 @@ fn build(package: &str) -> io::Result<()> {
         // With declarations missing, the rules would only raise false alarms.
         Err(failures) => failures
             .into_iter()
-            .chain(unreached)
+            .chain(problems)
             .map(|problem| Judged {
                 problem,
                 level: Level::Error,
@@ -75,6 +78,21 @@ fn build(package: &str) -> io::Result<()> {
             .collect(),
     };
     output.findings = argosmith_rules::findings(judged, package, &disk.config_folder);
+    Ok((output, files))
+}
+
+fn print_fingerprint(package: &str) -> io::Result<()> {
+    let (output, files) = evaluate(package)?;
+    let plan = String::from_utf8(stored::encode(&output, &files)?).map_err(io::Error::other)?;
+    mem::forget(files);
+    writeln!(io::stdout(), "\n{}", stored::fingerprint(&plan))
+}
+
+fn build(package: &str) -> io::Result<()> {
+    let out = PathBuf::from(
+        env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("`build!()` belongs in build.rs"))?,
+    );
+    let (output, files) = evaluate(package)?;
     let for_macros: Vec<_> = output
         .findings
         .iter()
@@ -82,8 +100,15 @@ fn build(package: &str) -> io::Result<()> {
         .collect();
     let findings = out.join("findings.json");
     write_json(&findings, &for_macros)?;
-    write_json(&out.join("plan.json"), &output)?;
-    fs::write(out.join("files.jsonl"), stored::encode(&files)?)?;
+    let mut plan = File::create(out.join("draft"))?;
+    writeln!(
+        plan,
+        "{}",
+        env::var(stored::RUN_VARIABLE).unwrap_or_default()
+    )?;
+    plan.write_all(&stored::encode(&output, &files)?)?;
+    // A command may be reading the last plan.
+    fs::rename(out.join("draft"), out.join(stored::FILE))?;
     println!("cargo::rustc-env=ARGOSMITH_FINDINGS={}", findings.display());
     mem::forget(files);
     Ok(())

@@ -1,15 +1,56 @@
-//! Finds the source files of a config that no `mod` line reaches.
+//! Reads the source files of a config, and finds those that no `mod` line reaches.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use argosmith_model::{Origin, Owner, RepoPath};
-use argosmith_plan::{Files, Problem};
+use argosmith_plan::Problem;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::Disk;
 
-pub(super) fn unreached(disk: &Disk) -> io::Result<Vec<Problem>> {
+/// A source file that the config is compiled from.
+pub(super) struct Source {
+    /// From the folder that holds `manifests/`.
+    pub path: String,
+    pub text: String,
+    pub tokens: TokenStream,
+}
+
+impl Source {
+    /// The last part of its module's path.
+    pub fn module(&self) -> &str {
+        match split_module(&self.path) {
+            (_, "lib") => "crate",
+            (_, name) => name,
+        }
+    }
+
+    /// The files that its strings name, if it uses `std::fs`. No more can be known of such reads.
+    pub fn opened(&self, disk: &Disk) -> Vec<String> {
+        fn strings(tokens: TokenStream) -> Vec<String> {
+            let inside = |tree| match tree {
+                TokenTree::Group(group) => strings(group.stream()),
+                TokenTree::Literal(text) => {
+                    Vec::from_iter(text.to_string().split('"').nth(1).map(Into::into))
+                }
+                _ => Vec::new(),
+            };
+            tokens.into_iter().flat_map(inside).collect()
+        }
+        if !self.text.contains("fs::") && !self.text.contains("File::") {
+            return Vec::new();
+        }
+        let paths = strings(self.tokens.clone()).into_iter();
+        paths
+            .map(|path| RepoPath::join([disk.config_folder.as_str(), path.trim_start_matches('/')]))
+            .filter(|path| disk.root.join(path).is_file())
+            .collect()
+    }
+}
+
+/// The files that `lib.rs` reaches, and a problem for each other one.
+pub(super) fn read(disk: &Disk) -> io::Result<(Vec<Source>, Vec<Problem>)> {
     let source = format!("{}/src", disk.config_folder);
     let mut files = BTreeSet::new();
     collect(disk, &source, &mut files)?;
@@ -18,31 +59,30 @@ pub(super) fn unreached(disk: &Disk) -> io::Result<Vec<Problem>> {
         *file != format!("{source}/main.rs") && !file.starts_with(&format!("{source}/bin/"))
     });
     let mut queue = vec![(format!("{source}/lib.rs"), source.clone())];
-    while let Some((file, children)) = queue.pop() {
-        if !files.remove(&file) {
+    let (mut sources, mut seen) = (Vec::new(), BTreeSet::new());
+    while let Some((path, children)) = queue.pop() {
+        // `#[path]` and `include!` can lead out of `src`.
+        let exists =
+            files.remove(&path) || !path.starts_with(&source) && disk.root.join(&path).is_file();
+        if !exists || !seen.insert(path.clone()) {
             continue;
         }
-        let text = disk.read(&file)?;
-        // Most files name no other, and splitting a thousand of them into tokens takes time.
-        if ["mod ", "mod\t", "mod\n", "include"]
-            .iter()
-            .any(|word| text.contains(word))
-        {
-            scan(
-                text.parse().unwrap_or_default(),
-                parent(&file),
-                &children,
-                &mut queue,
-            );
+        let text = disk.read_any(&path)?;
+        let tokens: TokenStream = text.parse().unwrap_or_default();
+        // Most files name no other.
+        if text.contains("mod") || text.contains("include") {
+            scan(tokens.clone(), parent(&path), &children, &mut queue);
         }
+        sources.push(Source { path, text, tokens });
     }
-    Ok(files.iter().map(|file| problem(file, &source)).collect())
+    let unreached = files.iter().map(|file| problem(file, &source));
+    Ok((sources, unreached.collect()))
 }
 
 fn collect(disk: &Disk, folder: &str, files: &mut BTreeSet<String>) -> io::Result<()> {
     // Editors keep their lock and backup files under names like `.#pools.rs`.
     for entry in disk
-        .list(folder)?
+        .list_all(folder)?
         .into_iter()
         .filter(|entry| !entry.name.starts_with('.'))
     {
@@ -97,12 +137,17 @@ fn scan(tokens: TokenStream, beside: &str, children: &str, queue: &mut Vec<(Stri
     }
 }
 
-fn problem(file: &str, source: &str) -> Problem {
+/// The folder of a file's module, and the module's name.
+fn split_module(file: &str) -> (&str, &str) {
     let module = file
         .strip_suffix("/mod.rs")
         .or(file.strip_suffix(".rs"))
         .unwrap_or(file);
-    let (folder, name) = module.rsplit_once('/').unwrap_or_default();
+    module.rsplit_once('/').unwrap_or_default()
+}
+
+fn problem(file: &str, source: &str) -> Problem {
+    let (folder, name) = split_module(file);
     let place = if folder == source {
         format!("{source}/lib.rs")
     } else {

@@ -2,6 +2,7 @@
 
 mod workflows;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anstream::{print, println};
@@ -12,7 +13,7 @@ use argosmith_plan::{Finding, Level, Place};
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::project::{Build, Project};
+use crate::project::{Build, CompilerMessage, Project};
 use crate::style::{ERROR, count};
 
 /// The version of `--format json`.
@@ -140,26 +141,30 @@ fn entries(project: &Project, build: &Build) -> Vec<Entry> {
         Some(Place { file, ..place })
     };
     let findings: &[Finding] = build.output.as_ref().map_or(&[], |output| &output.findings);
-    let raised: std::collections::HashSet<_> = findings.iter().map(Finding::text).collect();
+    let raised: HashSet<_> = findings.iter().map(Finding::text).collect();
+    // The compiler puts words of its own before a warning of ours.
+    let ours_in = |said: &CompilerMessage| {
+        let note = said.message.split_once("`: ").map(|(_, note)| note);
+        raised.get(&said.message).or_else(|| raised.get(note?))
+    };
+    // `#![deny(warnings)]` makes an error of such a warning.
+    let errors = (build.messages.iter()).filter(|said| said.level == Level::Error);
+    let denied: HashSet<_> = errors.filter_map(ours_in).collect();
     let ours = findings.iter().map(|finding| Entry {
         rule: finding.rule.clone(),
-        level: finding.level,
+        level: match denied.contains(&finding.text()) {
+            true => Level::Error,
+            false => finding.level,
+        },
         message: finding.message.clone(),
         help: finding.help.clone(),
         place: from_top(&project.root, &finding.source),
         data_place: from_top(&project.root, &finding.data),
     });
-    // The compiler puts words of its own before a warning of ours.
-    let is_ours = |text: &str| {
-        raised.contains(text)
-            || text
-                .split_once("`: ")
-                .is_some_and(|(_, note)| raised.contains(note))
-    };
     let compiler = build
         .messages
         .iter()
-        .filter(|said| !is_ours(&said.message) && !said.message.contains("broken_fleet"))
+        .filter(|said| ours_in(said).is_none() && !said.message.contains("broken_fleet"))
         .map(|said| Entry {
             rule: "rustc".into(),
             level: said.level,

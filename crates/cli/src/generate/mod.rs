@@ -6,10 +6,8 @@ mod folder;
 mod rendered;
 mod watch;
 
-use std::fs::{self, File};
-
 use anstream::println;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::project::{Evaluation, Project};
 use crate::style::{self, count};
@@ -76,7 +74,7 @@ pub(crate) fn write(project: &Project) -> Result<()> {
 /// Finds the changes and, unless only checking, makes them.
 fn update(project: &Project, flags: &Flags) -> Result<Changes> {
     // Held from before the build, so that an older plan cannot be written over a newer one.
-    let _lock = lock(project)?;
+    let _lock = project.lock(&project.cache().join("lock"))?;
     let mut evaluation = project.evaluate()?;
     folder::check(&evaluation)?;
     let (rendered, record) = (
@@ -111,12 +109,4 @@ fn list(changes: &Changes) {
         0 => println!("manifests/ is up to date ({})", count(unchanged, "file")),
         _ => println!("{} changed, {unchanged} unchanged", count(changed, "file")),
     }
-}
-
-fn lock(project: &Project) -> Result<File> {
-    let path = project.cache().join("lock");
-    let locked = fs::create_dir_all(project.cache())
-        .and_then(|()| File::create(&path))
-        .and_then(|file| file.lock().map(|()| file));
-    locked.with_context(|| format!("cannot lock {}", path.display()))
 }

@@ -1,101 +1,144 @@
 //! Has Cargo check the config, and reads what its build stage left.
 
-use std::fs;
-use std::io::{self, IsTerminal};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Stdio};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail};
 use argosmith_model::Value;
-use argosmith_plan::{Level, Output, OutputFile, Place, stored};
-use cargo_metadata::Message;
-use cargo_metadata::camino::Utf8PathBuf;
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use argosmith_plan::{Level, Output, OutputFile, stored};
 
-use super::{Broken, Evaluation, Project, locate};
+use super::cargo::{self, Checked, CompilerMessage};
+use super::fresh::Notes;
+use super::{Broken, Evaluation, Project, included, leave_cargo};
 use crate::style::count;
 
-/// What one `cargo check` of a config gave.
+/// A stale dependency can hide a stale user of it, and a file can change while Cargo runs.
+const ATTEMPTS: usize = 5;
+
+/// What checking a config gave.
 #[derive(Default)]
 pub struct Build {
     /// What the compiler said, findings included.
     pub messages: Vec<CompilerMessage>,
     /// What the build stage left, if it got to run.
     pub output: Option<Output>,
-    stage: Option<PathBuf>,
+    stage: Option<Stage>,
     /// The output's files, as `argosmith_plan::stored` has them.
     stored: String,
 }
 
-/// An error or a warning of the compiler.
-pub struct CompilerMessage {
-    /// How much it matters.
-    pub level: Level,
-    /// Its first part, without the source.
-    pub message: String,
-    /// All of it, in colour.
-    pub rendered: String,
-    /// Where it points, from the workspace's folder.
-    pub place: Option<Place>,
+/// The build stage's program.
+pub(super) struct Stage {
+    program: PathBuf,
+    out: PathBuf,
+    built: SystemTime,
+}
+
+impl Stage {
+    fn command(&self, project: &Project) -> Command {
+        let mut command = Command::new(&self.program);
+        leave_cargo(&mut command);
+        command
+            .current_dir(&project.config)
+            .env("CARGO_MANIFEST_DIR", &project.config)
+            .env("OUT_DIR", &self.out)
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// Whether it still gives `plan`. Cargo cannot know: a config may read any file or variable.
+    fn gives(&self, project: &Project, plan: &str) -> Result<bool> {
+        let ran = self.command(project).arg(stored::FINGERPRINT_FLAG).output();
+        let printed = ran.context("cannot run the config")?.stdout;
+        Ok(printed.ends_with(format!("\n{}\n", stored::fingerprint(plan)).as_bytes()))
+    }
+}
+
+fn modified(path: &Path) -> Result<SystemTime> {
+    let time = fs::metadata(path).and_then(|file| file.modified());
+    time.with_context(|| format!("cannot read {}", path.display()))
 }
 
 impl Project {
-    /// Checks the config.
+    /// Checks the config, as its files and the environment are now.
     pub fn build(&self) -> Result<Build> {
-        let mut cargo = locate::cargo();
-        cargo.args([
-            "check",
-            "--lib",
-            "--message-format=json-diagnostic-rendered-ansi",
-            "--package",
-            &self.package.repr,
-        ]);
-        cargo.current_dir(&self.workspace).stdin(Stdio::null());
-        if io::stderr().is_terminal() {
-            cargo.stderr(Stdio::inherit());
-        } else {
-            cargo.arg("--quiet");
-        }
-        let ran = cargo.output().context("cannot run `cargo`")?;
-        let (mut build, mut plan) = (Build::default(), None);
-        for message in Message::parse_stream(&ran.stdout[..]) {
-            match message? {
-                Message::CompilerMessage(said) => {
-                    build.messages.extend(CompilerMessage::new(said.message))
+        let _turn = self.take_turn()?;
+        self.build_in_turn()
+    }
+
+    /// Worktrees that share a target folder also share the files of their configs in it.
+    fn take_turn(&self) -> Result<File> {
+        self.lock(&self.target.join("argosmith/build.lock"))
+    }
+
+    fn build_in_turn(&self) -> Result<Build> {
+        let mut notes = Notes::read(self);
+        for _ in 0..ATTEMPTS {
+            let started = SystemTime::now();
+            let run = format!("{} {started:?}", process::id());
+            let checked = cargo::check(self, &run)?;
+            let mut is_current = true;
+            for unit in &checked.units {
+                if !notes.prove(unit, started, &self.target) {
+                    unit.discard()?;
+                    is_current = false;
                 }
-                Message::BuildScriptExecuted(script) if script.package_id == self.package => {
-                    plan = Some(script.out_dir)
+            }
+            if is_current {
+                notes.write()?;
+                if let Some(build) = self.load(checked, &run)? {
+                    return Ok(build);
                 }
-                Message::CompilerArtifact(artifact)
-                    if artifact.package_id == self.package && artifact.target.is_custom_build() =>
-                {
-                    build.stage = artifact.filenames.into_iter().next().map(Into::into);
-                }
-                _ => {}
             }
         }
-        if !ran.status.success() && build.errors() == 0 {
-            bail!(
-                "Cargo could not build the config\n{}",
-                String::from_utf8_lossy(&ran.stderr).trim_end()
-            );
-        }
-        let read = |out: Utf8PathBuf| {
-            io::Result::Ok((
-                fs::read(out.join("plan.json"))?,
-                fs::read_to_string(out.join("files.jsonl"))?,
-            ))
+        bail!("the config's files changed each time that it was built; run this again")
+    }
+
+    /// Reads the plan. None if it is outdated, and Cargo has to make it again.
+    fn load(&self, checked: Checked, run: &str) -> Result<Option<Build>> {
+        checked.ran()?;
+        let mut build = Build {
+            messages: checked.messages,
+            ..Build::default()
         };
-        match plan.map(read) {
-            Some(Ok((plan, stored))) => {
-                build.stored = stored;
-                let output = Output::decode(&plan);
-                build.output = Some(output.context("this program cannot read the config's plan: run it as `cargo xtask`, which has the config's own version")?);
+        let left = |out: &PathBuf| fs::read_to_string(out.join(stored::FILE)).ok();
+        let text = checked.out.as_ref().and_then(left);
+        let (Some((program, unit)), Some(out), Some(mut text)) = (checked.stage, checked.out, text)
+        else {
+            if build.errors() == 0 {
+                bail!(
+                    "the config left no plan: its build.rs must call `argosmith::build!();`, of the same version as this program"
+                );
             }
-            _ if build.errors() > 0 => {}
-            _ => bail!("the config left no plan: its build.rs must call `argosmith::build!();`"),
+            return Ok(Some(build));
+        };
+        let stage = Stage {
+            built: modified(&program)?,
+            program,
+            out,
+        };
+        let (made_in, plan) = text.split_once('\n').unwrap_or_default();
+        if made_in != run && !stage.gives(self, plan)? {
+            checked.units[unit].discard()?;
+            return Ok(None);
         }
-        Ok(build)
+        let (output, files) = plan.split_once('\n').unwrap_or_default();
+        let output = Output::decode(output).context("this program cannot read the config's plan: run it as `cargo xtask`, which has the config's own version")?;
+        text.drain(..text.len() - files.len());
+
+        let opened: Vec<_> = output.opened.iter().map(|it| self.root.join(it)).collect();
+        let sources = checked.units.iter().flat_map(|unit| &unit.sources);
+        let read: BTreeSet<_> = sources.chain(&opened).map(PathBuf::as_path).collect();
+        build.messages.extend(included::faults(self, read, &text)?);
+        Ok(Some(Build {
+            output: Some(output),
+            stage: Some(stage),
+            stored: text,
+            ..build
+        }))
     }
 
     /// Like [`Evaluation::query`], even if the fleet has findings, as long as it type-checks.
@@ -119,32 +162,6 @@ fn decode(lines: &str) -> Result<Vec<OutputFile>> {
         .iter()
         .map(|file| Ok(file.decode()?))
         .collect()
-}
-
-impl CompilerMessage {
-    fn new(diagnostic: Diagnostic) -> Option<CompilerMessage> {
-        let level = match diagnostic.level {
-            DiagnosticLevel::Error | DiagnosticLevel::Ice => Level::Error,
-            DiagnosticLevel::Warning => Level::Warning,
-            _ => return None,
-        };
-        let number = |number: usize| u32::try_from(number).unwrap_or(0);
-        let place = diagnostic
-            .spans
-            .iter()
-            .find(|span| span.is_primary)
-            .map(|span| Place {
-                file: span.file_name.replace('\\', "/"),
-                line: number(span.line_start),
-                column: number(span.column_start),
-            });
-        Some(CompilerMessage {
-            level,
-            rendered: diagnostic.rendered?,
-            message: diagnostic.message,
-            place,
-        })
-    }
 }
 
 impl Build {
@@ -205,18 +222,20 @@ impl Evaluation {
 
     /// Puts a question to the config: see `argosmith_plan::answer`.
     pub fn query(&self, query: &[&str]) -> Result<Value> {
-        let stage = self
-            .stage
-            .as_ref()
-            .context("Cargo did not name the config's build script")?;
+        let _turn = self.project.take_turn()?;
+        let again;
+        let stage = match &self.stage {
+            Some(stage) if modified(&stage.program).is_ok_and(|at| at == stage.built) => stage,
+            // Another worktree's build has taken its place.
+            _ => {
+                again = self.project.build_in_turn()?.stage;
+                again.as_ref().context("the config no longer compiles")?
+            }
+        };
         let answer = tempfile::NamedTempFile::new()?;
-        let mut command = Command::new(stage);
-        command
+        let status = (stage.command(&self.project))
             .arg(answer.path())
             .args(query)
-            .current_dir(&self.project.config);
-        let status = command
-            .env("CARGO_MANIFEST_DIR", &self.project.config)
             .stdout(Stdio::null())
             .status()
             .context("cannot run the config")?;

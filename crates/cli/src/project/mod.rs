@@ -1,8 +1,12 @@
 //! Finds a fleet's config crate. The tool never links it, so an edit never rebuilds the tool.
 
 mod build;
+mod cargo;
+mod fresh;
+mod included;
 mod locate;
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
@@ -10,7 +14,8 @@ use anyhow::{Context, Result};
 use argosmith_plan::Output;
 use sha2::{Digest, Sha256};
 
-pub use build::{Build, CompilerMessage};
+pub use build::Build;
+pub use cargo::CompilerMessage;
 pub use locate::{cargo, leave_cargo};
 
 /// One fleet in a Cargo workspace.
@@ -33,7 +38,7 @@ pub struct Evaluation {
     pub project: Project,
     /// Its warnings and facts.
     pub output: Output,
-    stage: Option<PathBuf>,
+    stage: Option<build::Stage>,
     /// The files, as `argosmith_plan::stored` has them.
     pub(crate) stored: String,
 }
@@ -68,14 +73,21 @@ impl Project {
 
     /// The top of the Git checkout that holds the fleet.
     pub fn checkout(&self) -> Option<&Path> {
-        let mut folders = self.root.ancestors();
-        folders.find(|folder| folder.join(".git").exists())
+        argosmith_yaml::checkout(&self.root)
     }
 
     /// A folder for what may be lost without harm, apart from that of any other fleet.
     pub fn cache(&self) -> PathBuf {
         let id = Sha256::digest(self.root.as_os_str().as_encoded_bytes());
         self.target.join("argosmith").join(format!("{id:.12x}"))
+    }
+
+    /// Waits for the lock at `path`, in or above the cache, and holds it while the file is open.
+    pub(crate) fn lock(&self, path: &Path) -> Result<File> {
+        let locked = fs::create_dir_all(self.cache())
+            .and_then(|()| File::create(path))
+            .and_then(|file| file.lock().map(|()| file));
+        locked.with_context(|| format!("cannot lock {}", path.display()))
     }
 
     /// Builds the config, shows its errors and warnings on stderr, and fails if there is an error.

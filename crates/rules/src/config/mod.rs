@@ -5,6 +5,7 @@ mod declaration_cycle;
 mod duplicate_declaration;
 mod invalid_allow;
 mod invalid_value;
+mod missing_declare;
 mod missing_field;
 mod object_too_large;
 mod output_path;
@@ -26,6 +27,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &duplicate_declaration::RULE,
     &invalid_allow::RULE,
     &invalid_value::RULE,
+    &missing_declare::RULE,
     &missing_field::RULE,
     &object_too_large::RULE,
     &patch_target::RULE,

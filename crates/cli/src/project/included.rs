@@ -1,0 +1,74 @@
+//! The files that reach a config past Argosmith's reader: through the compiler, or `std::fs`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use argosmith_model::{RepoPath, diagnostic_text};
+use argosmith_plan::{Level, Place};
+use argosmith_yaml::Ignored;
+
+use super::{CompilerMessage, Project};
+use crate::adopt::checkout::slashed;
+use crate::render::keeps_crlf;
+use crate::style::ERROR;
+
+/// An error for each of `files` that would make `plan` differ in another checkout.
+pub fn faults(
+    project: &Project,
+    files: BTreeSet<&Path>,
+    plan: &str,
+) -> Result<Vec<CompilerMessage>> {
+    let (mut ignored, mut faults) = (Ignored::around(&project.root), Vec::new());
+    let has_crlf = plan.contains("\\r\\n");
+    for file in files {
+        if file.starts_with(&project.target) {
+            continue;
+        }
+        let (rule, message, help) = if ignored.holds(file)? {
+            (
+                "unreadable-file",
+                "Git ignores this file, and the config could copy what it holds into manifests/",
+                "keep a secret in a Secret; if the file holds none, commit it with `git add --force`",
+            )
+        } else if has_crlf && shows_crlf(file, plan) && !keeps_crlf(file)? {
+            (
+                "unreadable-file",
+                "this file's CRLF line ends would reach manifests/, which then differs in other checkouts",
+                "read it with `argosmith::read`, or give it an `eol` in .gitattributes and check it out again",
+            )
+        } else {
+            continue;
+        };
+        let name = match file.strip_prefix(&project.workspace) {
+            Ok(inside) => RepoPath::join([slashed(inside).as_str()]),
+            Err(_) => file.display().to_string(),
+        };
+        let message = diagnostic_text(rule, &format!("{name}: {message}"), help);
+        faults.push(CompilerMessage {
+            level: Level::Error,
+            rendered: format!("{ERROR}error{ERROR:#}: {message}\n\n"),
+            message,
+            place: Some(Place {
+                file: name,
+                line: 0,
+                column: 0,
+            }),
+        });
+    }
+    Ok(faults)
+}
+
+/// Whether the file's longest line is in the plan's JSON, with a CRLF.
+fn shows_crlf(file: &Path, plan: &str) -> bool {
+    let bytes = argosmith_yaml::read_bytes(file).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let lines = text.split_inclusive('\n');
+    let longest = lines
+        .filter(|line| line.ends_with("\r\n"))
+        .max_by_key(|line| line.len());
+    longest.is_some_and(|line| {
+        let json = serde_json::Value::from(line).to_string();
+        plan.contains(&json[1..json.len() - 1])
+    })
+}
