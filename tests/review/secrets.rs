@@ -105,6 +105,8 @@ fn no_secret_is_shown_from_a_source() {
         "directory: {jsonnet: {extVars: [{name: login, value: x%}]}}",
         "repoURL: 'https://bot:%@charts.example.com'",
         "repoURL: 'https://charts.example.com?token=%'",
+        "repoURL: 'bot:%@registry.example.com/charts'",
+        "repoURL: 'x%@github.com:acme/charts'",
     ] {
         for [old, new] in edits(form) {
             assert_silent(&source_edit(&old, &new));
@@ -188,6 +190,23 @@ fn a_parse_error_quotes_nothing() {
         change(&plan, "unreadable");
         assert_silent(&plan);
     }
+}
+
+#[test]
+fn a_pools_credentials_are_shown_only_as_a_name() {
+    let with = |credentials: &str| {
+        let name = "arc-org-github-secret";
+        edited(
+            tree(fleet![pool("linux")]),
+            "ci/values/ci/linux.yaml",
+            name,
+            credentials,
+        )
+    };
+    let renamed = plan_trees(with("old"), with("new"));
+    assert_eq!(change(&renamed, "updated").summary, "credentials old → new");
+    let [old, new] = SECRETS.map(|secret| with(&format!("{{github_token: x{secret}}}")));
+    assert_silent(&plan_trees(old, new));
 }
 
 #[test]

@@ -21,7 +21,7 @@ const CHOICES: &str = "true false Always IfNotPresent Never OnFailure ClusterIP 
 const LONGEST_NUMBER: usize = 5;
 
 /// The settings that hold a name, a choice or an address by their type, as paths without positions.
-/// One also stands for all that is below it.
+/// One also stands for all that is below it, unless it ends in `$`.
 pub(crate) type Typed = &'static [&'static str];
 
 /// The way to a value from the top of its document.
@@ -99,7 +99,14 @@ impl Place {
             return true;
         }
         if self.is_typed() {
-            return without_credentials(text) == text;
+            // An address without a scheme can have a login too.
+            let address = text.split_once("://").map_or(text, |(_, rest)| rest);
+            let is_open = |(login, rest): (&str, &str)| {
+                ["", "git"].contains(&login) || rest.starts_with("sha256:")
+            };
+            return address.rsplit_once('@').is_none_or(is_open)
+                && !text.contains('?')
+                && without_credentials(text) == text;
         }
         let is_measure = (Quantity::parse(text).is_some() || Duration::seconds(text).is_some())
             && text.matches(|c: char| c.is_ascii_digit()).count() <= LONGEST_NUMBER;
@@ -120,9 +127,12 @@ impl Place {
     }
 
     fn is_typed(&self) -> bool {
-        let below = |start: &&str| self.path.get(1..)?.strip_prefix(start);
-        let mut rests = self.typed.iter().filter_map(below);
-        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', ' ']))
+        let path = format!("{}$", self.path.trim_start_matches('.'));
+        let mut rests = self
+            .typed
+            .iter()
+            .filter_map(|start| path.strip_prefix(start));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(['$', '.', ' ']))
     }
 }
 

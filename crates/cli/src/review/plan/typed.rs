@@ -34,6 +34,7 @@ pub(super) const POOL: Typed = &[
     "containerMode.kubernetesModeWorkVolumeClaim.storageClassName",
     "containerMode.type",
     "controllerServiceAccount",
+    "githubConfigSecret$",
     "githubConfigUrl",
     "runnerGroup",
     "runnerScaleSetName",
