@@ -46,9 +46,44 @@ fn each_fault_is_named_with_its_fix() {
     let before = versions();
     team.reach("doctor", &[]).exits(0);
     assert!(versions() == before, "doctor wrote to the cluster");
+    an_earlier_root(&team);
+    unwell_objects(&team);
     hand_edits(&team);
     broken_sources(&team);
     stuck_deletions(&team);
+}
+
+#[test]
+#[ignore = "needs Kubernetes: cargo xtask e2e"]
+fn a_managed_cluster_names_the_fleets_failed_workloads() {
+    let lab = Lab::kubernetes();
+    lab.pause(Controller::Workloads);
+    let team = Team::new(&lab, "install-managed").with_argocd("");
+    let edge = r#"cluster!(name = "edge", managed_by = ci(), arc = arc!(version = "0.14.2"))"#;
+    let clusters = team.workspace.read("config/src/clusters.rs");
+    team.workspace.write(
+        "config/src/clusters.rs",
+        &format!("{clusters}\n#[declare] pub fn edge() -> Cluster {{ {edge} }}"),
+    );
+    for (name, application) in [("ours", "edge-arc-controller"), ("theirs", "other")] {
+        let namespace = "--namespace=default";
+        lab.kubectl(&["create", "deployment", name, "--image=none", namespace]);
+        let id =
+            format!("argocd.argoproj.io/tracking-id={application}:apps/Deployment:default/{name}");
+        lab.kubectl(&["annotate", "deployment", name, &id, namespace]);
+        let late =
+            json!({"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"});
+        lab.patch_status(
+            "Deployment",
+            &format!("default/{name}"),
+            json!({"conditions": [late]}),
+        );
+    }
+    let ran = team
+        .run(&["doctor", "edge", "--context", lab.name()])
+        .exits(1);
+    assert!(!ran.stdout.contains("theirs"));
+    ran.says("edge-arc-controller: Deployment default/ours is Degraded");
 }
 
 /// Another team has applied settings of its own, and they outlive both a mistake and the merge.
@@ -96,6 +131,42 @@ fn secrets(team: &Team) {
     for namespace in ["arc-runners", "arc-frontend-runners"] {
         create_secret(team.lab, namespace, "github_token");
     }
+}
+
+fn an_earlier_root(team: &Team) {
+    let retry =
+        json!({"refresh": null, "backoff": {"duration": "5s", "factor": 2, "maxDuration": "3m"}});
+    let earlier = json!({"spec": {"syncPolicy": {"retry": retry}}});
+    team.lab.patch("Application", "argocd/bootstrap", earlier);
+    team.reach("doctor", &[])
+        .exits(1)
+        .says("the root must be applied again")
+        .says("spec.syncPolicy.retry.refresh")
+        .says("cargo xtask bootstrap ci --context=lab");
+    team.reach("bootstrap", &["--no-wait"]).exits(0);
+    team.reach("doctor", &[]).exits(0);
+}
+
+/// One has a check of the fleet's, and one has Argo CD's own.
+fn unwell_objects(team: &Team) {
+    let (lab, controller) = (team.lab, "arc-systems/arc-gha-rs-controller");
+    let report = |phase: &str, reason: &str, health: &str| {
+        lab.patch_status("AutoscalingRunnerSet", BETA, json!({"phase": phase}));
+        let condition = json!({"type": "Progressing", "status": "False", "reason": reason, "message": "It is late"});
+        lab.patch_status("Deployment", controller, json!({"conditions": [condition]}));
+        lab.wait_health("arc-beta-runners", health);
+        lab.wait_health("arc-controller", health);
+    };
+    report("Outdated", "ProgressDeadlineExceeded", "Degraded");
+    team.reach("doctor", &[])
+        .exits(1)
+        .says(&format!(
+            "arc-beta-runners: AutoscalingRunnerSet {BETA} is Degraded"
+        ))
+        .says(&format!(
+            "Deployment {controller} is Degraded\n  its status says: It is late"
+        ));
+    report("Running", "NewReplicaSetAvailable", "Healthy");
 }
 
 fn hand_edits(team: &Team) {
@@ -192,6 +263,11 @@ fn stuck_deletions(team: &Team) {
     lab.wait_for("ConfigMap", "argocd/guarded");
     lab.wait_synced("bootstrap");
     team.push("Remove them");
+    // Git still has this one.
+    lab.delete(
+        "AutoscalingRunnerSet",
+        "arc-frontend-runners/arc-frontend-runners",
+    );
     lab.delete("Application", "argocd/arc-beta-runners");
     let says = |text: &str| {
         let mut report = String::new();
@@ -212,4 +288,7 @@ fn stuck_deletions(team: &Team) {
         says("the deletion of ConfigMap argocd/held is stuck on the finalizer example.com/hold");
     let pool = "AutoscalingRunnerSet arc-runners/arc-beta-runners is stuck on the finalizer autoscalingrunnerset.actions.github.com";
     assert_eq!(report.matches(pool).count(), 1, "{report}");
+    says(
+        "arc-frontend-runners: the deletion of AutoscalingRunnerSet arc-frontend-runners/arc-frontend-runners is stuck",
+    );
 }

@@ -55,18 +55,18 @@ pub(crate) fn start(cluster: &Cluster) -> Vec<Process> {
         "repo-server",
         format!(
             "{cache} --address=127.0.0.1 --port={repo_port} --metrics-address=127.0.0.1
-             --metrics-port={} --revision-cache-expiration=2s",
+             --metrics-port={}",
             port()
         ),
     );
     repo_server.wait_for_log("is listening");
-    // A commit asks for a refresh as a webhook would, so polling can be slow and cheap.
+    // Only times differ from Argo CD's defaults. It learns that a CRD is established only by polling,
+    // which would cost each test minutes, and a busy machine renders slowly.
     let mut applications = component(
         "application-controller",
         format!(
             "{cache} --repo-server={source} --commit-server=127.0.0.1:{} --metrics-port={}
-             --app-resync=20 --app-resync-jitter=0 --persist-resource-health
-             --repo-server-timeout-seconds=180",
+             --app-resync=20 --app-resync-jitter=0 --repo-server-timeout-seconds=180",
             port(),
             port()
         ),
@@ -75,7 +75,7 @@ pub(crate) fn start(cluster: &Cluster) -> Vec<Process> {
         "applicationset-controller",
         format!(
             "--argocd-repo-server={source} --metrics-addr=0 --probe-addr=0
-             --webhook-addr=127.0.0.1:{} --enable-progressive-syncs",
+             --webhook-addr=127.0.0.1:{}",
             port()
         ),
     );
@@ -191,18 +191,9 @@ pub(crate) fn summary(cluster: &Cluster) -> String {
             .unwrap();
         }
         for resource in list(&status["resources"]) {
-            let (sync, health) = (
-                text(&resource["status"]),
-                text(&resource["health"]["status"]),
-            );
-            if sync != "Synced" || !["", "Healthy"].contains(&health) {
-                let (kind, name) = (text(&resource["kind"]), text(&resource["name"]));
-                writeln!(
-                    summary,
-                    "  {kind} {name}: {sync} {health} {}",
-                    text(&resource["health"]["message"])
-                )
-                .unwrap();
+            if resource["status"] != "Synced" {
+                let [kind, name, sync] = ["kind", "name", "status"].map(|key| text(&resource[key]));
+                writeln!(summary, "  {kind} {name}: {sync}").unwrap();
             }
         }
     }

@@ -8,10 +8,14 @@ use serde_json::{Value, json};
 
 use crate::api::{Api, name_of, text};
 
+/// A pod that has this text anywhere, such as in its image, never starts.
+pub const NEVER_READY: &str = "never-ready";
+
 /// A controller that the lab plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Controller {
-    /// Reports every Deployment and StatefulSet as ready, and every Job as complete.
+    /// Reports every Deployment and StatefulSet as ready, and every Job as complete, unless its pod
+    /// template holds [`NEVER_READY`].
     Workloads,
     /// Gives a new scale set its finalizer and a running status, once, so that a test can change the
     /// status. When a scale set is deleted, releases the chart's other objects and then the set.
@@ -95,6 +99,12 @@ fn patch(api: &Api, path: &str, patch: Value) -> bool {
     api.send("PATCH", path, Some(&patch)).is_ok()
 }
 
+fn starts(workload: &Value) -> bool {
+    !workload["spec"]["template"]
+        .to_string()
+        .contains(NEVER_READY)
+}
+
 fn play_workloads(api: &Api) {
     for plural in ["deployments", "statefulsets"] {
         each(api, "/apis/apps/v1", plural, |workload, path| {
@@ -103,12 +113,17 @@ fn play_workloads(api: &Api) {
                 &workload["spec"]["replicas"],
             );
             if workload["status"]["observedGeneration"] != *generation {
+                let ready = if starts(workload) {
+                    replicas
+                } else {
+                    &json!(0)
+                };
                 let mut status = json!({
                     "observedGeneration": generation,
                     "replicas": replicas,
                     "updatedReplicas": replicas,
-                    "readyReplicas": replicas,
-                    "availableReplicas": replicas,
+                    "readyReplicas": ready,
+                    "availableReplicas": ready,
                 });
                 if plural == "deployments" {
                     status["conditions"] = json!([
@@ -123,8 +138,14 @@ fn play_workloads(api: &Api) {
         });
     }
     each(api, "/apis/batch/v1", "jobs", |job, path| {
-        if job["status"]["conditions"].is_null() {
-            let time = &job["metadata"]["creationTimestamp"];
+        let time = &job["metadata"]["creationTimestamp"];
+        if !starts(job) {
+            // Long ago, since it cannot be changed later.
+            let status = json!({"startTime": "2020-01-01T00:00:00Z", "active": 1, "ready": 0});
+            if job["status"]["startTime"].is_null() {
+                patch(api, &(path + "/status"), json!({"status": status}));
+            }
+        } else if job["status"]["conditions"].is_null() {
             let conditions = ["SuccessCriteriaMet", "Complete"]
                 .map(|name| json!({"type": name, "status": "True"}));
             let status = json!({"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions});

@@ -33,7 +33,7 @@ use std::sync::Mutex;
 use serde_json::json;
 
 pub use cluster::Cluster;
-pub use controllers::{Controller, Removal};
+pub use controllers::{Controller, NEVER_READY, Removal};
 pub use process::Run;
 pub use repo::Repo;
 pub use upstream::real_charts;

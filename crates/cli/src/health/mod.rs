@@ -150,7 +150,7 @@ pub fn parse_objects(text: &str, name: &str) -> Result<Vec<Value>> {
     Ok(objects)
 }
 
-fn assess(check: &Check, object: &Value, now: i64) -> Result<Assessment, LuaError> {
+pub(crate) fn assess(check: &Check, object: &Value, now: i64) -> Result<Assessment, LuaError> {
     let libraries = if check.open_libs {
         Libraries::Open
     } else {

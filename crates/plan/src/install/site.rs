@@ -5,6 +5,7 @@ use argosmith_model::{Value, nearest};
 use serde::{Deserialize, Serialize};
 
 use super::{ArgoCdChart, Instance, SiteSecret, secrets_by_cluster};
+use crate::settings::Check;
 use crate::{Plan, Via};
 
 /// One cluster of the fleet.
@@ -24,6 +25,8 @@ pub struct Site {
     pub deployers: Vec<String>,
     /// The Secrets that must exist on it.
     pub secrets: Vec<SiteSecret>,
+    /// The health checks by which its objects are judged.
+    pub checks: Vec<Check>,
 }
 
 /// One Argo CD.
@@ -105,6 +108,8 @@ impl Site {
             )
         });
         let deployers = plan.applications.iter().filter(|one| one.cluster == name);
+        let settings = plan.settings.instances.get(&cluster.instance.name);
+        let checks = settings.into_iter().flat_map(|settings| &settings.checks);
         Ok(Site {
             cluster: name.into(),
             manager: cluster.instance.name.to_string(),
@@ -115,6 +120,7 @@ impl Site {
             scale_sets: scale_sets.collect(),
             deployers: deployers.map(|one| one.name().text().into()).collect(),
             secrets: secrets_by_cluster(plan).remove(name).unwrap_or_default(),
+            checks: checks.map(|check| Check::clone(check)).collect(),
         })
     }
 }

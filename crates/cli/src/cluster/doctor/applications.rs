@@ -2,15 +2,13 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
 use argosmith_model::Value;
-use argosmith_plan::install::Installer;
+use argosmith_plan::install::{Installer, Site};
+use argosmith_plan::settings::Check;
 
 use super::diagnosis::{Diagnosis, error, warning};
-use super::{Installation, Kubectl, clock, conditions, name_of, pruning};
-
-/// A deletion younger than this is simply under way.
-const GRACE_SECONDS: i64 = 15;
+use super::objects::{self, describe};
+use super::{Installation, Kubectl, conditions, deletions, failed_sync, name_of, pruning, root};
 
 /// The Applications that are the fleet's business: those that it declares, and their offspring.
 pub fn ours<'a>(argocd: &Installation, live: &'a [Value]) -> (Vec<&'a Value>, Vec<&'a Value>) {
@@ -59,48 +57,22 @@ pub fn tracked_by(object: &Value) -> Option<&str> {
 
 pub fn examine(
     kubectl: &Kubectl,
-    cluster: &str,
+    site: &Site,
     argocd: &Installation,
     live: &[Value],
-) -> Result<Vec<Diagnosis>> {
+) -> Vec<Diagnosis> {
     let (ours, strangers) = ours(argocd, live);
-    let mut found = Vec::new();
     let root_name = name_of(&argocd.root);
-    let subject = format!("Application {root_name}");
-    let apply_root = super::how_to_install(cluster, argocd, kubectl);
-    match ours
-        .iter()
-        .find(|application| name_of(application) == root_name)
-    {
-        None => found.push(error(
-            &subject,
-            "the root Application does not exist, so nothing syncs",
-            apply_root,
-        )),
-        Some(root) if root["status"]["sync"].is_null() => found.push(error(
-            &subject,
-            "Argo CD has never looked at it, so its application controller is not running",
-            format!(
-                "see why its pod is not ready: {}",
-                kubectl.call(&[&format!("--namespace={}", argocd.namespace), "get", "pods"])
-            ),
-        )),
-        Some(root) => {
-            for field in ["repoURL", "targetRevision", "path"] {
-                let [live, wanted] =
-                    [root, &argocd.root].map(|root| root["spec"]["source"][field].text());
-                if live != wanted {
-                    found.push(error(
-                        &subject,
-                        format!("its {field} is not the fleet's `{wanted}`"),
-                        &apply_root,
-                    ));
-                }
-            }
-        }
-    }
+    let live_root = ours.iter().find(|one| name_of(one) == root_name);
+    let mut found = Vec::from_iter(root::examine(
+        kubectl,
+        &site.cluster,
+        argocd,
+        live_root.copied(),
+    ));
     for application in &ours {
-        found.extend(examine_one(kubectl, application)?);
+        found.extend(failed_sync::outlives_its_policy(kubectl, application));
+        found.extend(examine_one(kubectl, &site.checks, application));
     }
     // Otherwise the cause is named already, and what is missing only follows from it.
     if found.is_empty() {
@@ -121,7 +93,7 @@ pub fn examine(
         }
     }
     for stranger in strangers {
-        let stuck = stuck_objects(kubectl, stranger)?;
+        let stuck = deletions::stuck(kubectl, stranger, &objects::suspects(kubectl, stranger));
         if stuck.is_empty() && stranger["metadata"]["deletionTimestamp"].is_null() {
             found.push(error(
                 &format!("Application {}", name_of(stranger)),
@@ -135,50 +107,44 @@ pub fn examine(
         }
         found.extend(stuck);
     }
-    Ok(found)
+    found
 }
 
-fn examine_one(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>> {
+fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<Diagnosis> {
     let subject = &format!("Application {}", name_of(application));
     let status = &application["status"];
-    let stuck = stuck_objects(kubectl, application)?;
+    let suspects = objects::suspects(kubectl, application);
+    let stuck = deletions::stuck(kubectl, application, &suspects);
     if !stuck.is_empty() {
-        return Ok(stuck);
+        return stuck;
     }
-    let explain = |message: &str, cause: &str| {
-        conditions::explain(subject, application, message).unwrap_or_else(|| {
+    let conditions = status["conditions"].items();
+    let failure = failed_sync::examine(kubectl, application);
+    let is_cause = |condition: &&Value| {
+        let kind = condition["type"].text();
+        kind.ends_with("Error") && (kind != "SyncError" || failure.is_none())
+    };
+    if let Some(condition) = conditions.iter().find(is_cause) {
+        let message = condition["message"].text();
+        let unexplained = || {
+            let cause = format!("Argo CD reports a {}", condition["type"].text());
             error(
                 subject,
                 cause,
                 "correct what the message names, then run doctor with --refresh",
             )
             .quoting(message)
-        })
-    };
-    let conditions = status["conditions"].items();
-    if let Some(condition) = conditions
-        .iter()
-        .find(|condition| condition["type"].text().ends_with("Error"))
-    {
-        return Ok(vec![explain(
-            condition["message"].text(),
-            &format!("Argo CD reports a {}", condition["type"].text()),
-        )]);
+        };
+        return vec![
+            conditions::explain(subject, application, message).unwrap_or_else(unexplained),
+        ];
+    }
+    if let Some(failure) = failure {
+        return vec![failure];
     }
     let operation = &status["operationState"];
     let message = operation["message"].text();
     let synced = status["sync"]["status"] == "Synced";
-    let retrying = operation["phase"] == "Running" && message.contains("Retrying attempt");
-    if retrying || !synced && ["Failed", "Error"].contains(&operation["phase"].text()) {
-        let results = operation["syncResult"]["resources"].items();
-        let failed = results
-            .iter()
-            .find(|result| result["status"] == "SyncFailed");
-        return Ok(vec![explain(
-            failed.map_or(message, |result| result["message"].text()),
-            "its sync fails",
-        )]);
-    }
     let running = operation["phase"] == "Running";
     let leftovers: Vec<_> = status["resources"]
         .items()
@@ -231,15 +197,15 @@ fn examine_one(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>>
         )
         .quoting(shared["message"].text())
     } else if health == "Degraded" || health == "Unknown" {
-        let sick = status["resources"]
-            .items()
-            .iter()
-            .find(|object| object["health"]["status"] == health);
-        let cause = sick.map_or(format!("it is {health}"), |object| {
-            format!("{} is {health}", describe(object))
-        });
-        error(subject, cause, "look at the events and logs of its objects")
-            .quoting(sick.unwrap_or(status)["health"]["message"].text())
+        let unwell = objects::unwell(kubectl, subject, checks, &suspects, health);
+        if !unwell.is_empty() {
+            return unwell;
+        }
+        let fix = match objects::is_local(application) {
+            true => "look at its objects in Argo CD",
+            false => "run doctor on its destination cluster, which has its objects",
+        };
+        error(subject, format!("it is {health}"), fix).quoting(status["health"]["message"].text())
     } else if running {
         warning(
             subject,
@@ -260,116 +226,7 @@ fn examine_one(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>>
             "wait; if this lasts, look at its objects in Argo CD",
         )
     } else {
-        return Ok(Vec::new());
+        return Vec::new();
     };
-    Ok(vec![diagnosis])
-}
-
-/// An entry of `status.resources`.
-fn describe(object: &Value) -> String {
-    match object["namespace"].as_str() {
-        Some(namespace) => format!(
-            "{} {namespace}/{}",
-            object["kind"].text(),
-            object["name"].text()
-        ),
-        None => format!("{} {}", object["kind"].text(), object["name"].text()),
-    }
-}
-
-fn is_overdue(object: &Value) -> bool {
-    clock::parse(object["metadata"]["deletionTimestamp"].text())
-        .is_some_and(|since| clock::now() - since >= GRACE_SECONDS)
-}
-
-/// The Application's objects whose finalizers hold up its sync or its deletion.
-fn stuck_objects(kubectl: &Kubectl, application: &Value) -> Result<Vec<Diagnosis>> {
-    let subject = format!("Application {}", name_of(application));
-    let deleting = is_overdue(application);
-    let destination = &application["spec"]["destination"];
-    let is_local = destination["server"] == "https://kubernetes.default.svc"
-        || destination["name"] == "in-cluster";
-    let mut found = Vec::new();
-    for entry in application["status"]["resources"].items() {
-        let leaving = deleting
-            || entry["requiresPruning"] == true
-            || entry["health"]["message"] == "Pending deletion";
-        // A child Application is examined in its own right.
-        if !is_local || !leaving || entry["kind"] == "Application" {
-            continue;
-        }
-        let kind = format!(
-            "{}.{}.{}",
-            entry["kind"].text(),
-            entry["version"].text(),
-            entry["group"].text()
-        );
-        let namespace = format!("--namespace={}", entry["namespace"].text());
-        // A kind that has left the cluster holds nothing up.
-        let objects = kubectl
-            .get(&[&kind, &namespace, entry["name"].text()])
-            .unwrap_or_default();
-        found.extend(
-            objects
-                .iter()
-                .filter_map(|object| held(kubectl, &subject, object)),
-        );
-    }
-    if deleting && found.is_empty() {
-        let conditions = application["status"]["conditions"].items();
-        let message = conditions
-            .first()
-            .map_or("", |condition| condition["message"].text());
-        let fix = match is_local {
-            true => {
-                "check that Argo CD's application controller runs, and that the Application's project still exists"
-            }
-            false => {
-                "run doctor on its destination cluster, and keep that cluster's Secret and the project until it is gone"
-            }
-        };
-        found.push(
-            error(
-                &subject,
-                "its deletion is stuck on Argo CD's finalizer",
-                fix,
-            )
-            .quoting(message),
-        );
-    }
-    Ok(found)
-}
-
-/// Why an object that should be gone is still there.
-pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Diagnosis> {
-    let finalizers = object["metadata"]["finalizers"].items();
-    let finalizer = finalizers
-        .iter()
-        .map(Value::text)
-        .min_by_key(|name| *name == "foregroundDeletion")?;
-    let owner = match finalizer.contains("actions.github.com") {
-        true => {
-            "ARC's controller removes it once the pool's jobs end: check that the controller runs and that the pool's Secret still exists"
-        }
-        false => "the controller that set it must remove it: check that it runs",
-    };
-    let release = kubectl.on(
-        object,
-        "patch",
-        &[
-            "--type=merge",
-            r#"--patch={"metadata":{"finalizers":null}}"#,
-        ],
-    );
-    is_overdue(object).then(|| {
-        error(
-            subject,
-            format!(
-                "the deletion of {} {} is stuck on the finalizer {finalizer}",
-                object["kind"].text(),
-                name_of(object)
-            ),
-            format!("{owner}. As a last resort, which skips the clean-up:\n{release}"),
-        )
-    })
+    vec![diagnosis]
 }

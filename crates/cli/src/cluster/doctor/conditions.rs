@@ -77,6 +77,11 @@ pub fn explain(subject: &str, application: &Value, message: &str) -> Option<Diag
             "it holds a kind whose CRD the cluster lacks".into(),
             "let the app that installs the CRD sync first; `after` orders the two".into(),
         )
+    } else if has(&["retry.refresh"]) {
+        (
+            "the cluster's Argo CD is older than the config says, and lacks `retry.refresh`".into(),
+            "set `version` in `argocd!` to the one that runs; an upgrade from before 3.2 must stop at 3.2 first".into(),
+        )
     } else if has(&["metadata.annotations: Too long"]) {
         (
             "an object is too large for client-side apply".into(),

@@ -9,6 +9,8 @@ pub struct Diagnosis {
     pub is_error: bool,
     subject: String,
     cause: String,
+    /// Whose words the evidence is.
+    witness: &'static str,
     evidence: String,
     fix: String,
 }
@@ -18,6 +20,7 @@ pub fn error(subject: &str, cause: impl Into<String>, fix: impl Into<String>) ->
         is_error: true,
         subject: subject.into(),
         cause: cause.into(),
+        witness: "Argo CD",
         evidence: String::new(),
         fix: fix.into(),
     }
@@ -42,6 +45,22 @@ impl Diagnosis {
         }
         Diagnosis { evidence, ..self }
     }
+
+    /// Adds what an object's status says.
+    pub fn quoting_object(self, message: &str) -> Diagnosis {
+        Diagnosis {
+            witness: "its status",
+            ..self.quoting(message)
+        }
+    }
+
+    /// Adds a line to the fix.
+    pub fn or_else(self, line: &str) -> Diagnosis {
+        Diagnosis {
+            fix: format!("{}\n{line}", self.fix),
+            ..self
+        }
+    }
 }
 
 impl fmt::Display for Diagnosis {
@@ -57,7 +76,7 @@ impl fmt::Display for Diagnosis {
             self.subject, self.cause
         )?;
         if !self.evidence.is_empty() {
-            writeln!(f, "  Argo CD says: {}", self.evidence)?;
+            writeln!(f, "  {} says: {}", self.witness, self.evidence)?;
         }
         writeln!(f, "  fix: {}", self.fix.replace('\n', "\n    "))
     }

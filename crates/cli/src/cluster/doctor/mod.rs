@@ -3,8 +3,12 @@
 mod applications;
 mod clock;
 mod conditions;
+mod deletions;
 mod diagnosis;
+mod failed_sync;
+mod objects;
 mod pruning;
+mod root;
 mod scale_sets;
 mod settings;
 
@@ -54,12 +58,7 @@ pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -
             if refresh {
                 live = hard_refresh(kubectl, argocd, &live)?;
             }
-            found.extend(applications::examine(
-                kubectl,
-                &site.cluster,
-                argocd,
-                &live,
-            )?);
+            found.extend(applications::examine(kubectl, site, argocd, &live));
             found.extend(examine_namespace(kubectl, site, argocd)?);
         } else {
             let fix = match argocd.installer {
@@ -120,6 +119,9 @@ pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -
             format!("its CRDs are missing: {missing}"),
             fix,
         ));
+    }
+    if site.argocd.is_none() {
+        found.extend(objects::examine_managed(kubectl, site)?);
     }
     found.extend(examine_secrets(kubectl, site)?);
 

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use argosmith_model::{Value, Version};
 use argosmith_plan::install::Site;
 
-use super::applications::{held, tracked_by};
+use super::applications::tracked_by;
+use super::deletions::held;
 use super::diagnosis::{Diagnosis, error, warning};
 use super::{Kubectl, clock, name_of};
 

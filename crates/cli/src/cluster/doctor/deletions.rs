@@ -1,0 +1,82 @@
+//! Deletions that a finalizer holds up.
+
+use argosmith_model::Value;
+
+use super::diagnosis::{Diagnosis, error};
+use super::{Kubectl, clock, name_of, objects};
+
+/// A deletion younger than this is simply under way.
+const GRACE_SECONDS: i64 = 15;
+
+fn is_overdue(object: &Value) -> bool {
+    clock::parse(object["metadata"]["deletionTimestamp"].text())
+        .is_some_and(|since| clock::now() - since >= GRACE_SECONDS)
+}
+
+/// Those of an Application's `objects` whose finalizers hold up its sync or its deletion.
+pub fn stuck(kubectl: &Kubectl, application: &Value, objects: &[Value]) -> Vec<Diagnosis> {
+    let subject = format!("Application {}", name_of(application));
+    let deleting = is_overdue(application);
+    let mut found: Vec<_> = (objects.iter())
+        // A child Application is examined in its own right.
+        .filter(|object| object["kind"] != "Application")
+        .filter_map(|object| held(kubectl, &subject, object))
+        .collect();
+    if deleting && found.is_empty() {
+        let conditions = application["status"]["conditions"].items();
+        let message = conditions
+            .first()
+            .map_or("", |condition| condition["message"].text());
+        let fix = match objects::is_local(application) {
+            true => {
+                "check that Argo CD's application controller runs, and that the Application's project still exists"
+            }
+            false => {
+                "run doctor on its destination cluster, and keep that cluster's Secret and the project until it is gone"
+            }
+        };
+        found.push(
+            error(
+                &subject,
+                "its deletion is stuck on Argo CD's finalizer",
+                fix,
+            )
+            .quoting(message),
+        );
+    }
+    found
+}
+
+/// Why an object that should be gone is still there.
+pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Diagnosis> {
+    let finalizers = object["metadata"]["finalizers"].items();
+    let finalizer = finalizers
+        .iter()
+        .map(Value::text)
+        .min_by_key(|name| *name == "foregroundDeletion")?;
+    let owner = match finalizer.contains("actions.github.com") {
+        true => {
+            "ARC's controller removes it once the pool's jobs end: check that the controller runs and that the pool's Secret still exists"
+        }
+        false => "the controller that set it must remove it: check that it runs",
+    };
+    let release = kubectl.on(
+        object,
+        "patch",
+        &[
+            "--type=merge",
+            r#"--patch={"metadata":{"finalizers":null}}"#,
+        ],
+    );
+    is_overdue(object).then(|| {
+        error(
+            subject,
+            format!(
+                "the deletion of {} {} is stuck on the finalizer {finalizer}",
+                object["kind"].text(),
+                name_of(object)
+            ),
+            format!("{owner}. As a last resort, which skips the clean-up:\n{release}"),
+        )
+    })
+}
