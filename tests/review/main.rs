@@ -15,4 +15,5 @@ mod projects;
 mod secrets;
 mod sources;
 mod support;
+mod terraform;
 mod unseen;

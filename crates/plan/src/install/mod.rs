@@ -19,7 +19,7 @@ pub(crate) use instance::instances;
 pub use instance::{Instance, StatedFolder};
 pub use secrets::{GITHUB_KEYS, SiteSecret, secrets_by_cluster};
 pub use site::{Installation, Installer, Site, SiteApplication, site};
-pub use terraform::secret_variables;
+pub use terraform::{BUILT_IN_NAMESPACES, secret_variables};
 pub use versions::CHARTS;
 
 use crate::{Content, Plan};

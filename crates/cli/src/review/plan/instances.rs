@@ -29,6 +29,7 @@ impl<'a> Comparer<'a> {
                 let versions = Versions { old, new };
                 self.root(versions);
                 self.install(versions);
+                self.terraform(versions);
                 self.servers(versions);
                 self.sets(versions);
                 self.projects(versions);

@@ -17,6 +17,7 @@ mod remains;
 mod render;
 mod sets;
 mod stranded;
+mod terraform;
 mod typed;
 mod verdict;
 

@@ -153,6 +153,9 @@ verdicts! {
     CREDENTIAL_REMOVED = Destruction "credential-removed",
         "ARC needs it to delete the scale set on GitHub. If it goes first, the pool hangs in deletion.",
         "Keep the Secret in that namespace with `also_in` until a later merge.";
+    NAMESPACE_DESTROYED = Destruction "namespace-destroyed",
+        "Terraform created the namespace, so its next apply deletes it with everything in it.",
+        "Before that apply, have Terraform forget the namespace and what is to stay in it, with `tofu state rm`.";
     UNREADABLE = Destruction "unreadable",
         "The plan cannot see what this file deploys, so it may miss a removal.",
         "Compare with a commit in which the file is valid, or review its diff and acknowledge it.";

@@ -15,7 +15,7 @@ use super::{ArgoCdChart, Instance, SiteSecret};
 use crate::Plan;
 use crate::secrets::Provision;
 
-pub use self::secrets::secret_variables;
+pub use self::secrets::{BUILT_IN_NAMESPACES, secret_variables};
 
 /// Source and version of each provider, under its local name.
 const PROVIDERS: [(&str, &str, &str); 4] = [

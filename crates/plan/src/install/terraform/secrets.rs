@@ -8,6 +8,9 @@ use super::hcl::{Body, Expr, code, data};
 use super::{Module, identifier};
 use crate::install::{GITHUB_KEYS, SiteSecret};
 
+/// The namespaces that Kubernetes brings, and the module therefore never creates.
+pub const BUILT_IN_NAMESPACES: [&str; 3] = ["default", "kube-system", "kube-public"];
+
 /// The variable that holds one key of a Secret.
 pub(super) fn variable(secret: &str, key: &str) -> String {
     identifier(&format!("{secret}_{}", key.trim_start_matches('.')).replace('-', "_"))
@@ -35,8 +38,7 @@ impl Module<'_> {
         for (cluster, secret) in &self.secrets {
             let in_argocd = (*cluster, &*secret.namespace) == (self.cluster, self.namespace);
             // Argo CD's namespace is its installer's, and Kubernetes brings the others.
-            let exists = in_argocd
-                || ["default", "kube-system", "kube-public"].contains(&&*secret.namespace);
+            let exists = in_argocd || BUILT_IN_NAMESPACES.contains(&&*secret.namespace);
             if !exists && declared.insert((cluster, &secret.namespace)) {
                 self.declare_namespace(&mut file, cluster, &secret.namespace);
             }
