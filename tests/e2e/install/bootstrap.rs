@@ -73,6 +73,14 @@ fn kustomize_installs_and_argocd_takes_over() {
         argosmith_yaml::read(&team.workspace.read("manifests/ci/install/argocd-cm.yaml")).unwrap();
     assert_eq!(settings["data"], whole[0]["data"]);
     assert!(built.contains("server.insecure: \"true\""));
+    let server = objects.iter().find(|object| {
+        object["kind"] == "Deployment" && object["metadata"]["name"] == "argocd-repo-server"
+    });
+    let pod = &server.unwrap()["spec"]["template"]["metadata"];
+    assert!(
+        pod.to_string().contains("server.insecure"),
+        "a new parameter must restart it"
+    );
 
     let team = team.with_argocd("install = Install::Kustomize");
     team.push("Move to the usual namespace");

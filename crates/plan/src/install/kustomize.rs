@@ -38,6 +38,7 @@ pub(super) fn lower(plan: &mut Plan, instance: &Instance) -> Vec<Value> {
             [operation].into(),
         ));
     }
+    patches.extend(restart_on_change(plan, instance));
     let mut resources = vec!["namespace.yaml".to_owned(), manifest(instance)];
     if let Some((config, sidecars)) = plugin_objects(instance) {
         super::emit(plan, instance, "install/argocd-cmp-cm.yaml", vec![config]);
@@ -66,6 +67,28 @@ pub(super) fn lower(plan: &mut Plan, instance: &Instance) -> Vec<Value> {
         "targetRevision": &instance.revision,
         "path": instance.repo_path(&format!("{}/install", instance.name)),
     }]
+}
+
+/// Argo CD reads these settings only when it starts, so they go on its pods too, as the chart's
+/// checksums do.
+fn restart_on_change(plan: &Plan, instance: &Instance) -> Option<Value> {
+    let settings = &plan.settings.instances[&instance.name];
+    let changed = settings.additions();
+    let timeouts = changed
+        .entries()
+        .iter()
+        .filter(|(key, _)| key.starts_with("timeout."));
+    let at_start = Value::map(settings.params.entries().iter().chain(timeouts).cloned());
+    let annotations = object! { "argosmith/start-settings": at_start.to_string() };
+    let patch = object! {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": object! { "name": "any" },
+        "spec": object! { "template": object! { "metadata": object! { "annotations": annotations } } },
+    };
+    let target = object! { "kind": "Deployment|StatefulSet", "name": "argocd-(server|repo-server|dex-server|.+-controller)" };
+    (!at_start.entries().is_empty())
+        .then(|| object! { "target": target, "patch": argosmith_yaml::write(&patch) })
 }
 
 /// Where Argo CD's manifest is, as the kustomization names it.
