@@ -185,3 +185,20 @@ fn a_project_goes_to_each_argo_cd_with_that_ones_clusters() {
     };
     assert_eq!((destinations("ci"), destinations("other")), (2, 1));
 }
+
+#[test]
+fn a_project_with_sync_options_of_its_own_is_still_pruned_last() {
+    let key = "argocd.argoproj.io/sync-options";
+    for (given, written) in [
+        ("Prune=confirm", "Prune=confirm,PruneLast=true"),
+        ("PruneLast=false", "PruneLast=false"),
+    ] {
+        let shop = project!(
+            name = "shop",
+            clusters = [ci()],
+            annotations = [(key, given)]
+        );
+        let project = fleet![shop].check().yaml("ci/argocd/projects/shop.yaml");
+        assert_eq!(project["metadata"]["annotations"][key], written);
+    }
+}

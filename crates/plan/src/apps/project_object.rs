@@ -17,13 +17,18 @@ pub(super) fn object(plan: &Plan, instance: &Instance, planned: &PlannedProject)
         clusters,
         ..
     } = planned;
+    const OPTIONS: &str = "argocd.argoproj.io/sync-options";
     // Pruned in its own wave, a renamed project would hold the root's sync forever: its finalizer
     // waits for apps that move to the new one only in a later wave.
     let mut annotations = Value::map([
         (wave::ANNOTATION, wave::PROJECTS.to_string()),
-        ("argocd.argoproj.io/sync-options", "PruneLast=true".into()),
+        (OPTIONS, "PruneLast=true".into()),
     ]);
     annotations.merge(&project.annotations.value().or(Value::object([])));
+    let options = annotations.entry(OPTIONS);
+    if !options.text().contains("PruneLast=") {
+        *options = Value::from(format!("{},PruneLast=true", options.text())).at(options.origin);
+    }
     let namespaces = project.namespaces.value().or(["*"]);
     let destinations = clusters.values().flat_map(|cluster| {
         namespaces

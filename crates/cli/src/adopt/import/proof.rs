@@ -174,13 +174,14 @@ impl Expectation {
         }
         // A generated project is pruned last, which only orders its deletion.
         let options = "argocd.argoproj.io/sync-options";
-        if matches!(self.form, Form::Project)
-            && object["metadata"]["annotations"][options] == "PruneLast=true"
-        {
-            object
-                .entry("metadata")
-                .entry("annotations")
-                .remove(options);
+        if matches!(self.form, Form::Project) {
+            let annotations = object.entry("metadata").entry("annotations");
+            let given = annotations.remove(options).unwrap_or_default();
+            let others = given.text().split(',').filter(|it| *it != "PruneLast=true");
+            annotations.set(
+                options,
+                Some(others.collect::<Vec<_>>().join(",")).filter(|it| !it.is_empty()),
+            );
         }
         if matches!(self.form, Form::Root | Form::Project) {
             object.entry("metadata").remove("finalizers");
