@@ -6,5 +6,7 @@ mod core;
 mod health;
 mod install;
 mod pools;
+mod revert;
 mod review;
+mod secrets;
 mod sets;

@@ -1,6 +1,8 @@
 //! What each way of installing writes. The real tools judge it in `tests/e2e`.
 
 mod commands;
+mod retries;
+mod secrets;
 
 use argosmith::prelude::*;
 use argosmith_tests::{Checked, fleet, standard};

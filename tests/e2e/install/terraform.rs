@@ -37,7 +37,19 @@ fn the_reference_fleet_from_install_to_teardown() {
     tofu(&["init"]);
     assert!(!tofu(&["validate"]).contains("Warning"));
     team.reach("bootstrap", &[]).exits(2).says("tofu apply");
-    assert!(!tofu(&["apply", "-auto-approve"]).contains("hunter2"));
+    for flags in [&[][..], &["-var=kubeconfig_context="]] {
+        let mut plan = self::tofu(&lab, &module);
+        plan.env("TF_VAR_arc_org_github_secret_github_token", "hunter2");
+        let plan = plan.env_remove("TF_VAR_kubeconfig_context").arg("plan");
+        let refusal = plan.args(flags).try_run().unwrap_err();
+        assert!(refusal.contains("kubeconfig_context"), "{refusal}");
+    }
+    // As on a cluster without nodes.
+    lab.pause(Controller::Workloads);
+    let applied = tofu(&["apply", "-auto-approve"]);
+    let redis = lab.wait_for("Secret", "argocd/argocd-redis");
+    let password = redis["data"]["auth"].as_str().unwrap();
+    assert!(password.len() > 40 && !applied.contains(password) && !applied.contains("hunter2"));
     for namespace in ["arc-runners", "arc-frontend-runners"] {
         let secret = lab.wait_for("Secret", &format!("{namespace}/arc-org-github-secret"));
         assert_eq!(secret["data"], json!({"github_token": "aHVudGVyMg=="}));
@@ -47,6 +59,18 @@ fn the_reference_fleet_from_install_to_teardown() {
     every_object_is_valid(&team);
     team.replace_health_check();
     tofu(&["plan", "-detailed-exitcode"]);
+    // The password outlives a change of mind in either direction.
+    for wait in ["true", "false"] {
+        tofu(&[
+            "apply",
+            "-auto-approve",
+            &format!("-var=wait_for_pods={wait}"),
+        ]);
+        assert_eq!(
+            lab.wait_for("Secret", "argocd/argocd-redis")["data"],
+            redis["data"]
+        );
+    }
     edits_arrive_and_drift_is_healed(&team);
     health_follows_the_status(&lab);
     removing_a_pool_leaves_nothing(&team);
@@ -57,7 +81,6 @@ fn the_reference_fleet_from_install_to_teardown() {
 }
 
 fn pools_wait_for_the_controller(lab: &Lab) {
-    lab.pause(Controller::Workloads);
     lab.start_argocd();
     lab.wait_synced("arc-controller");
     // The root has seen its child Synced, and still holds the next wave back.

@@ -27,18 +27,19 @@ pub(crate) fn finish(plan: &mut Plan) {
         for cluster in &others {
             earliest = earliest.min(bring_forward(plan, cluster, wave::CREDENTIALS));
         }
-        let credentials = earliest.min(wave::CREDENTIALS);
+        let credentials = earliest.saturating_sub(1).min(wave::CREDENTIALS);
         for cluster in &own {
             earliest = earliest.min(bring_forward(plan, cluster, credentials));
         }
         if earliest == i64::MAX {
             continue;
         }
-        // What those apps need goes with them.
+        // What those apps need goes ahead of them. In the same wave, they would see it only minutes later.
+        let ahead = earliest.saturating_sub(1);
         let objects = plan.objects.iter_mut();
         for one in objects.filter(|one| one.instance.name == instance) {
             match one.object["kind"].text() {
-                "AppProject" | "Secret" => no_later_than(&mut one.object, earliest),
+                "AppProject" | "Secret" => no_later_than(&mut one.object, ahead),
                 "ExternalSecret" => no_later_than(&mut one.object, credentials),
                 _ => false,
             };
