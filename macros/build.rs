@@ -1,6 +1,7 @@
 //! Writes one macro for each kind of the model, so that the list of kinds exists once.
 
-use std::{env, fs, io, path::Path};
+use std::path::Path;
+use std::{env, fs, io};
 
 use argosmith_model::{KindInfo, doc_text, kinds};
 

@@ -1,6 +1,7 @@
 //! Turns the two examples in each rule's docs into a test.
 
-use std::{env, fs, io, path::Path};
+use std::path::Path;
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");

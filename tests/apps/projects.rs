@@ -7,7 +7,7 @@ use crate::{chart, spoke, yaml};
 
 /// Each project's name, with the clusters that it may deploy to.
 fn projects(checked: &Checked) -> Vec<String> {
-    let describe = |project: &argosmith_plan::Object| {
+    let describe = |project: &argosmith_argocd::Object| {
         let destinations = project.object["spec"]["destinations"].items().iter();
         let clusters: Vec<_> = destinations
             .map(|one| one["name"].as_str().unwrap_or("ci"))
@@ -20,6 +20,7 @@ fn projects(checked: &Checked) -> Vec<String> {
     };
     checked
         .plan
+        .deployment
         .objects_of("AppProject")
         .map(describe)
         .collect()

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use argosmith::prelude::*;
+use argosmith_argocd::Via;
 use argosmith_model::Value;
-use argosmith_plan::Via;
 use argosmith_tests::{Case, Checked, ci, fleet, standard};
 
 use crate::{chart, spoke};
@@ -52,7 +52,7 @@ fn existing() -> Case {
 
 /// Each Application, whole, with the way that it reaches its Argo CD.
 fn applications(checked: &Checked) -> BTreeMap<(String, String), (Via, Value)> {
-    let applications = checked.plan.applications.iter();
+    let applications = checked.plan.deployment.applications.iter();
     applications
         .map(|one| {
             (

@@ -16,10 +16,17 @@ fn kustomized(namespace: &str, kustomization: &str) -> Case {
     )]
     .file("web/kustomization.yaml", kustomization)
     .file("web/cm.yaml", ARGOCD_CM)
-    .file(
-        "base/kustomization.yaml",
-        "resources: [../web/cm.yaml, ../web]",
-    )
+    .file("base/kustomization.yaml", "resources: [../web/cm.yaml]")
+}
+
+#[test]
+fn kustomizations_that_include_each_other_are_read_to_an_end() {
+    let cycle = "resources: [../web/cm.yaml, ../web]";
+    let case = kustomized("argocd", "resources: [../base]").file("base/kustomization.yaml", cycle);
+    assert_eq!(
+        case.check().rules(),
+        ["argocd-cm-in-app", "invalid-manifest"]
+    );
 }
 
 #[test]

@@ -14,7 +14,10 @@ fn base() -> ArgoCd {
 /// A cluster with this Argo CD and one pool, whose Secret Terraform provides.
 fn check(argocd: ArgoCd) -> Checked {
     let cluster = cluster!(name = "ci", argocd = argocd, arc = arc!(version = "0.14.2"));
-    fleet![cluster, runner_pool!(name = "linux", ..standard())].check()
+    fleet![cluster, runner_pool!(name = "linux", ..standard())]
+        .file("vendor/argocd/kustomization.yaml", "resources: []")
+        .file("manifests/ci/install/upstream.yaml", "")
+        .check()
 }
 
 fn installer_files(checked: &Checked) -> Vec<String> {

@@ -1,8 +1,9 @@
 //! What a plan says of users' own sets.
 
+use argosmith_cli::review::plan::compare;
+
 use crate::sources::{AUTOMATED, folder, object, spec, version};
 use crate::support::*;
-use argosmith_cli::review::plan::compare;
 
 fn set(generator: &str, policy: &str) -> String {
     format!(

@@ -105,7 +105,7 @@ impl Surroundings for Generators {
         Some(paths.filter(|path| path.starts_with(folder)).collect())
     }
 
-    fn read(&self, path: &str) -> Result<String, String> {
+    fn read(&self, _: &Value, path: &str) -> Result<String, String> {
         Ok(self.table["files"][path].text().to_owned())
     }
 }

@@ -1,8 +1,8 @@
 //! `application_set!`: what is written, and what is predicted of it.
 
 use argosmith::prelude::*;
+use argosmith_argocd::Via;
 use argosmith_model::Value;
-use argosmith_plan::Via;
 use argosmith_tests::{Checked, ci, fleet};
 
 use crate::cases::yaml;
@@ -15,6 +15,7 @@ fn platform() -> argosmith_tests::Case {
 fn generated<'a>(checked: &'a Checked, set: &str) -> Vec<(&'a str, &'a str, &'a str)> {
     let of_set = checked
         .plan
+        .deployment
         .applications
         .iter()
         .filter(|one| one.via == Via::Set(set.into()));

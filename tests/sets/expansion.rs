@@ -3,7 +3,6 @@
 use argosmith_argocd::template::{escape, render};
 use argosmith_argocd::{Nowhere, ProblemKind, expand, shape};
 use argosmith_model::{Value, object};
-
 use argosmith_tests::Random;
 
 use crate::cases::{Generators, templates, yaml};

@@ -1,8 +1,9 @@
 //! What projects refuse of final objects, in the cases that the rules' docs leave out.
 
-use crate::objects::{ROLE, SETTINGS, expect, folder, web};
 use argosmith::prelude::*;
 use argosmith_tests::{Case, ci, fleet, standard};
+
+use crate::objects::{ROLE, SETTINGS, expect, folder, web};
 
 fn in_project(project: Project, app: App) -> Case {
     fleet![

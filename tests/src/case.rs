@@ -1,19 +1,18 @@
 //! A fleet that is checked in the test's own process.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::sync::Arc;
 
 use argosmith::prelude::{Cluster, Secret};
+use argosmith_argocd::Overlay;
 use argosmith_cli::tree::{self, Tree};
 use argosmith_model::{Declare, Fleet, Origin, Value};
-use argosmith_plan::{Files, Finding, FolderEntry, Level, Plan};
+use argosmith_plan::{Finding, Level, Plan};
 
 /// Declarations, and the files that they can read.
 #[derive(Default)]
 pub struct Case {
     fleet: Fleet,
-    files: Memory,
+    files: Overlay,
 }
 
 /// A checked fleet.
@@ -36,7 +35,7 @@ impl Case {
 
     /// Adds a file; `path` starts at the folder that holds `config/`.
     pub fn file(mut self, path: &str, text: &str) -> Case {
-        self.files.0.insert(path.into(), text.into());
+        self.files.insert(path.into(), text);
         self
     }
 
@@ -135,6 +134,7 @@ impl Checked {
     pub fn application(&self, name: &str) -> &Value {
         let Some(found) = self
             .plan
+            .deployment
             .applications
             .iter()
             .find(|one| *one.name() == name)
@@ -142,39 +142,5 @@ impl Checked {
             panic!("no Application {name}")
         };
         &found.object
-    }
-}
-
-#[derive(Default)]
-struct Memory(BTreeMap<String, String>);
-
-impl Files for Memory {
-    fn read(&self, path: &str) -> io::Result<String> {
-        self.0
-            .get(path)
-            .cloned()
-            .ok_or(io::ErrorKind::NotFound.into())
-    }
-
-    fn list(&self, folder: &str) -> io::Result<Vec<FolderEntry>> {
-        let prefix = if folder == "." {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        let entries: BTreeSet<_> = self
-            .0
-            .keys()
-            .filter_map(|path| path.strip_prefix(&prefix))
-            .map(|rest| FolderEntry {
-                name: rest.split('/').next().unwrap().into(),
-                is_folder: rest.contains('/'),
-            })
-            .collect();
-        if entries.is_empty() {
-            Err(io::ErrorKind::NotFound.into())
-        } else {
-            Ok(entries.into_iter().collect())
-        }
     }
 }

@@ -8,7 +8,6 @@ mod random;
 mod workspace;
 
 use argosmith::prelude::*;
-
 pub use case::{Case, Checked};
 pub use random::{AWKWARD, Random, awkward_strings};
 pub use workspace::{Ran, Workspace, cli, repository};

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use argosmith_model::{Data, Value, object};
 
 use crate::generator::{Generators, kinds};
-use crate::template::{Params, Renderer};
-use crate::{Problem, ProblemKind, Surroundings, template_patch};
+use crate::template::{Params, Templater};
+use crate::{Problem, Surroundings, template_patch};
 
 /// The finalizer that makes deleting an Application delete what it runs.
 pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
@@ -29,10 +29,8 @@ pub struct Expansion {
 impl Expansion {
     /// Why the controller may not create exactly [`applications`](Self::applications), if so.
     pub fn incomplete(&self) -> Option<&Problem> {
-        let hides = |problem: &&Problem| {
-            problem.kind.stops_the_set() || problem.kind == ProblemKind::Unknowable
-        };
-        self.problems.iter().find(hides)
+        let mut problems = self.problems.iter();
+        problems.find(|problem| problem.kind.hides_applications())
     }
 }
 
@@ -40,19 +38,19 @@ impl Expansion {
 pub fn expand(set: &Value, surroundings: &dyn Surroundings) -> Expansion {
     let spec = &set["spec"];
     let mut expansion = Expansion::default();
-    let renderer = match Renderer::new(spec) {
-        Ok(renderer) => renderer,
+    let templater = match Templater::new(spec) {
+        Ok(templater) => templater,
         Err(problem) => {
             expansion.problems.push(problem);
             return expansion;
         }
     };
     for template in [&spec["template"], &spec["templatePatch"]] {
-        renderer.check_syntax(template, &mut expansion.problems);
+        templater.check_syntax(template, &mut expansion.problems);
     }
     let mut generators = Generators {
         surroundings,
-        renderer,
+        templater,
     };
     if expansion.problems.is_empty() {
         for entry in spec["generators"].items() {
@@ -60,7 +58,7 @@ pub fn expand(set: &Value, surroundings: &dyn Surroundings) -> Expansion {
             expansion.problems.extend(result.err());
         }
     }
-    expansion.problems.append(&mut generators.renderer.remarks);
+    expansion.problems.append(&mut generators.templater.remarks);
     let mut seen = HashSet::new();
     expansion.problems.retain_mut(|problem| {
         problem.origin = problem.origin.or(set.origin);
@@ -82,7 +80,7 @@ fn expand_entry(
                 set,
                 &template,
                 &Params::new(params),
-                &mut generators.renderer,
+                &mut generators.templater,
             ) {
                 Ok(application) => expansion.applications.push(application),
                 Err(problem) => expansion.problems.push(problem),
@@ -96,13 +94,13 @@ fn application(
     set: &Value,
     template: &Value,
     params: &Params,
-    renderer: &mut Renderer,
+    templater: &mut Templater,
 ) -> Result<Value, Problem> {
     let spec = &set["spec"];
     // With no parameters Argo CD neither renders the template nor adds the finalizer.
     let has_params = !params.value.entries().is_empty();
     let rendered = match has_params {
-        true => renderer.render(template, params)?,
+        true => templater.render(template, params)?,
         false => template.clone(),
     };
     let mut application = object! {
@@ -120,12 +118,12 @@ fn application(
             .set("finalizers", [RESOURCES_FINALIZER]);
     }
     if let Some(template) = spec.get("templatePatch").filter(|patch| !patch.is_null()) {
-        let text = renderer.render(template, params)?;
+        let text = templater.render(template, params)?;
         template_patch::apply(
             &mut application,
             &text,
             &params.value,
-            &mut renderer.remarks,
+            &mut templater.remarks,
         )?;
     }
     let metadata = application.entry("metadata");

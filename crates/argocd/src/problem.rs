@@ -32,8 +32,14 @@ pub enum ProblemKind {
     NoMatch,
     /// A `*` in a Git file pattern matches across folders.
     DeepMatch,
-    /// A field that the CRD does not have, or types differently.
+    /// A field that the CRD does not have.
     Shape,
+    /// A field that the CRD types differently.
+    Mistyped,
+    /// A folder or a file that a source needs is not in the repository.
+    MissingFile,
+    /// A file of a source cannot be read, or holds something that is no object.
+    Unreadable,
     /// A field that the CRD requires is absent.
     Missing,
     /// A field that the CRD has only from this major and minor version of Argo CD.
@@ -44,6 +50,17 @@ impl ProblemKind {
     /// Whether the controller stops, and leaves the set's Applications as they are.
     pub fn stops_the_set(self) -> bool {
         matches!(self, ProblemKind::Generator | ProblemKind::Template)
+    }
+
+    /// Whether an object departs from its CRD.
+    pub fn is_about_a_field(self) -> bool {
+        use ProblemKind::{Missing, Mistyped, Shape, Since};
+        matches!(self, Shape | Mistyped | Missing | Since(_))
+    }
+
+    /// Whether a set with it may have other Applications than those that can be worked out.
+    pub fn hides_applications(self) -> bool {
+        self.stops_the_set() || self == ProblemKind::Unknowable
     }
 }
 

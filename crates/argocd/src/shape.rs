@@ -81,7 +81,7 @@ const PLUGIN: Shape = fields! {
     parameters: List(&fields! { array: TEXTS, map: LABELS, name | string: Text }),
 };
 
-const SOURCE: Shape = fields! {
+pub(crate) const SOURCE: Shape = fields! {
     repoURL: NEEDED,
     chart | name | path | ref | targetRevision: Text,
     tagPrefix: Since((3, 5), &Text),
@@ -269,6 +269,22 @@ impl Shape {
         problems
     }
 
+    /// The first field of `value`, called `key`, that Go cannot decode. It drops unknown ones.
+    pub(crate) fn mistyped(&self, key: &str, value: &Value) -> Option<Problem> {
+        let (origin, parent, mut problems) = (value.origin, None, Vec::new());
+        self.visit(
+            value,
+            &Path {
+                parent,
+                key,
+                origin,
+            },
+            &mut problems,
+        );
+        let mut problems = problems.into_iter();
+        problems.find(|problem| problem.kind == ProblemKind::Mistyped)
+    }
+
     fn visit(&self, value: &Value, path: &Path<'_>, problems: &mut Vec<Problem>) {
         match (self, &value.data) {
             (Required(shape), _) => shape.visit(value, path, problems),
@@ -338,7 +354,10 @@ impl Shape {
                     "is {}, not {wanted}, so the API server refuses the object",
                     value.type_name()
                 );
-                problems.push(path.problem(what, help));
+                problems.push(Problem {
+                    kind: ProblemKind::Mistyped,
+                    ..path.problem(what, help)
+                });
             }
         }
     }

@@ -12,7 +12,6 @@ mod sandbox;
 mod tokens;
 
 use argosmith_model::Value;
-
 pub use error::{Fault, LuaError};
 pub use lint::lint;
 pub use result::{Assessment, STATUSES};

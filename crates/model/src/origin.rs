@@ -72,6 +72,12 @@ impl Origin {
         }
     }
 
+    /// The given line of a block of text whose key is here.
+    pub fn below(self, line: u32) -> Self {
+        let shifted = |at: &DataLine| self.in_file(at.file, at.line + line);
+        self.data.map_or(self, shifted)
+    }
+
     /// Whether nobody wrote the value.
     pub fn is_none(self) -> bool {
         self == Origin::NONE

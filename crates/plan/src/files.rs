@@ -7,17 +7,6 @@ use argosmith_model::{Field, File, Origin, Owner, RepoPath, Value};
 
 use crate::Plan;
 
-/// The user's checkout. Paths use `/` and start at the folder that holds `manifests/`.
-///
-/// Whatever is read or listed makes the config build again when it changes. A file that Git ignores
-/// is not listed, and reading it fails with [`IgnoredFile`].
-pub trait Files: Send + Sync {
-    /// A file's text, with `\n` line ends and no byte order mark.
-    fn read(&self, path: &str) -> io::Result<String>;
-    /// What a folder holds, in order of name.
-    fn list(&self, path: &str) -> io::Result<Vec<FolderEntry>>;
-}
-
 /// Why a file that Git ignores is not read.
 #[derive(Debug)]
 pub struct IgnoredFile;
@@ -29,15 +18,6 @@ impl fmt::Display for IgnoredFile {
 }
 
 impl Error for IgnoredFile {}
-
-/// One entry of a folder.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FolderEntry {
-    /// Its name.
-    pub name: String,
-    /// Whether it is a folder. A link to one is not, so that a walk cannot loop.
-    pub is_folder: bool,
-}
 
 /// A file that was read.
 #[derive(Clone)]
@@ -76,7 +56,7 @@ impl Plan {
 
     /// Reads `path`, or records why that cannot be done.
     pub(crate) fn read(&mut self, owner: &Owner, path: &str, named_by: Origin) -> Option<DataFile> {
-        let error = match self.files.read(path) {
+        let error = match self.files.text(path) {
             Ok(text) => {
                 return Some(DataFile {
                     path: path.into(),

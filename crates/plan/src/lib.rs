@@ -5,6 +5,7 @@
 
 pub mod apps;
 pub mod arc;
+mod checkouts;
 mod files;
 mod inspect;
 pub mod install;
@@ -14,12 +15,12 @@ mod plan;
 mod query;
 pub mod review;
 pub mod secrets;
-pub mod sets;
+mod sets;
 pub mod settings;
 pub mod stored;
 
-pub use files::{DataFile, Files, FolderEntry, IgnoredFile};
+pub use files::{DataFile, IgnoredFile};
 pub use lower::lower;
 pub use output::{Content, Finding, Level, Output, OutputFile, Place};
-pub use plan::{Application, Object, Plan, Problem, Via, wave};
+pub use plan::{Plan, Problem, wave};
 pub use query::{EXPORT_FORMAT, answer};

@@ -2,33 +2,32 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::{Instance, Repository, Via};
 use argosmith_model::{Fleet, Owner, Value};
 
-use crate::install::Instance;
 use crate::{
-    Content, Files, Plan, Via, apps, arc, inspect, install, review, secrets, sets, settings,
+    Content, Plan, apps, arc, checkouts, inspect, install, review, secrets, sets, settings,
 };
 
 /// Lowers `fleet`, whose config crate is in `config_folder`.
-pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Files>) -> Plan {
+pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) -> Plan {
     fleet.sort();
     let mut plan = Plan {
         fleet: Arc::new(fleet),
         config_folder: config_folder.into(),
         instances: Default::default(),
         clusters: Default::default(),
-        applications: Vec::new(),
-        objects: Vec::new(),
+        deployment: Default::default(),
         apps: Default::default(),
         arc: Default::default(),
         install: Default::default(),
         secrets: Default::default(),
-        sets: Default::default(),
         settings: Default::default(),
         outputs: Vec::new(),
         facts: Default::default(),
         problems: Vec::new(),
         files,
+        checkouts: Default::default(),
     };
     // Discovered apps join the fleet, and are ordinary apps from then on.
     sets::discover(&mut plan);
@@ -48,7 +47,8 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Files>) -> Pl
     // Order and projects need every Application, and the pools' sets need the final ones.
     apps::finish(&mut plan);
     arc::finish(&mut plan);
-    sets::finish(&mut plan);
+    install::finish(&mut plan);
+    checkouts::read_sources(&mut plan);
     settings::finish(&mut plan);
     secrets::finish(&mut plan);
     review::lower(&mut plan);
@@ -59,13 +59,15 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Files>) -> Pl
 /// One file for each object, so that unrelated changes touch different files.
 fn emit_root_objects(plan: &mut Plan) {
     let applications = plan
+        .deployment
         .applications
         .iter()
         .filter(|application| application.via == Via::Root);
     let files: Vec<_> = applications
         .map(|one| root_file(&one.instance, &one.object, &one.owner))
         .chain(
-            plan.objects
+            plan.deployment
+                .objects
                 .iter()
                 .map(|one| root_file(&one.instance, &one.object, &one.owner)),
         )

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use argosmith_model::{Fleet, Origin, Owner, RepoPath, Str, Value};
+use argosmith_argocd::{Deployment, Instance, Repository};
+use argosmith_model::{Fleet, Origin, Owner, RepoPath, Str};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::apps::PlannedCluster;
-use crate::install::Instance;
-use crate::{Content, Files, OutputFile, apps, arc, install, secrets, sets, settings};
+use crate::checkouts::Checkouts;
+use crate::install::PlannedInstance;
+use crate::{Content, OutputFile, apps, arc, install, secrets, settings};
 
 /// The sync waves of what the root Application holds.
 pub mod wave {
-    /// The annotation that holds a wave.
-    pub const ANNOTATION: &str = "argocd.argoproj.io/sync-wave";
     /// Projects come first and go last: an Application cannot finish deleting without its own.
     pub const PROJECTS: i64 = -3;
     /// The Secrets with which Argo CD reaches clusters and repositories.
@@ -23,12 +23,6 @@ pub mod wave {
     pub const CONTROLLER: i64 = -1;
     /// Pools and their sets. Apps start here too, so that pools do not wait for them.
     pub const POOLS: i64 = 0;
-
-    /// An object's wave.
-    pub fn of(object: &argosmith_model::Value) -> i64 {
-        let wave = object["metadata"]["annotations"][ANNOTATION].text();
-        wave.parse().unwrap_or(0)
-    }
 }
 
 /// A lowered fleet.
@@ -38,13 +32,11 @@ pub struct Plan {
     /// The config crate's folder, beside `manifests/`.
     pub config_folder: String,
     /// Each Argo CD, by the name of its cluster.
-    pub instances: BTreeMap<Str, Arc<Instance>>,
+    pub instances: BTreeMap<Str, Arc<PlannedInstance>>,
     /// Each cluster, by name.
     pub clusters: BTreeMap<Str, Arc<PlannedCluster>>,
-    /// Every Application that would exist, generated ones included.
-    pub applications: Vec<Application>,
-    /// What the roots sync besides Applications: projects, sets, Secrets.
-    pub objects: Vec<Object>,
+    /// What Argo CD would make of the generated files.
+    pub deployment: Deployment,
     /// Apps and projects.
     pub apps: apps::Lowered,
     /// Pools and controllers.
@@ -53,8 +45,6 @@ pub struct Plan {
     pub install: install::Lowered,
     /// The Secrets in use.
     pub secrets: secrets::Lowered,
-    /// The user's own sets.
-    pub sets: sets::Lowered,
     /// argocd-cm and health checks.
     pub settings: settings::Lowered,
     /// What `generate` writes.
@@ -63,51 +53,9 @@ pub struct Plan {
     pub facts: BTreeMap<String, Box<RawValue>>,
     /// The faults that lowering ran into.
     pub problems: Vec<Problem>,
-    pub(crate) files: Arc<dyn Files>,
-}
-
-/// One Argo CD Application.
-#[derive(Clone)]
-pub struct Application {
-    /// The Argo CD that has it.
-    pub instance: Arc<Instance>,
-    /// The cluster that it deploys to; empty if that is none of the fleet's.
-    pub cluster: Str,
-    /// The whole object, after patches.
-    pub object: Value,
-    /// How it gets there.
-    pub via: Via,
-    /// The declaration behind it.
-    pub owner: Owner,
-}
-
-impl Application {
-    /// Its name, with the origin of what that was made from.
-    pub fn name(&self) -> &Value {
-        &self.object["metadata"]["name"]
-    }
-}
-
-/// How an Application reaches its Argo CD.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Via {
-    /// It is the root, which is applied once.
-    Bootstrap,
-    /// The root syncs it, from a file of its own.
-    Root,
-    /// The ApplicationSet of that name generates it.
-    Set(Str),
-}
-
-/// An object that a root syncs.
-#[derive(Clone)]
-pub struct Object {
-    /// The Argo CD whose root that is.
-    pub instance: Arc<Instance>,
-    /// The whole object, after patches.
-    pub object: Value,
-    /// The declaration behind it.
-    pub owner: Owner,
+    /// The workspace. Its paths start at the folder that holds `manifests/`, and may lead above it.
+    pub(crate) files: Arc<dyn Repository>,
+    pub(crate) checkouts: Checkouts,
 }
 
 /// A fault, before `allow` and levels make a finding of it.
@@ -169,6 +117,13 @@ impl Plan {
         });
     }
 
+    /// What the config says of one of the deployment's Argo CDs.
+    pub fn planned(&self, instance: &Instance) -> &PlannedInstance {
+        // A cluster that no Argo CD manages has one that stands in.
+        let declared = self.instances.get(&instance.name);
+        declared.unwrap_or_else(|| &self.clusters[&instance.name].instance)
+    }
+
     /// The config file that declares `owner`, as headers name it.
     pub fn source_file(&self, owner: &Owner) -> String {
         let file = owner
@@ -195,12 +150,5 @@ impl Plan {
     pub(crate) fn fact(&mut self, name: &str, fact: &impl Serialize) {
         self.facts
             .insert(name.into(), to_raw_value(fact).unwrap_or_default());
-    }
-
-    /// The objects of one kind that the roots sync.
-    pub fn objects_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
-        self.objects
-            .iter()
-            .filter(move |one| one.object["kind"] == kind)
     }
 }

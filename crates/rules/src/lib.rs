@@ -18,7 +18,7 @@ mod sets;
 mod settings;
 
 pub use findings::findings;
-pub use rule::{Report, Rule};
+pub use rule::{Check, Report, Rule};
 pub use run::{Judged, judge};
 
 /// Every rule, in the order in which they run.

@@ -1,5 +1,6 @@
 //! What a rule is, and how it reports.
 
+use argosmith_argocd::Deployment;
 use argosmith_model::{Origin, Owner, doc_text};
 use argosmith_plan::{Level, Plan, Problem};
 
@@ -14,9 +15,18 @@ pub struct Rule {
     /// Rules whose finding under the same value is the same fault, better said.
     pub yields_to: &'static [&'static str],
     /// `None` if lowering or the build stage finds its faults.
-    pub check: Option<fn(&Plan, &mut Report<'_>)>,
+    pub check: Option<Check>,
     #[doc(hidden)]
     pub raw_docs: &'static str,
+}
+
+/// What a rule reads.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// What a config declares, and what came of it.
+    Plan(fn(&Plan, &mut Report<'_>)),
+    /// Only what is deployed, so it holds for a repository that has no config too.
+    Deployment(fn(&Deployment, &mut Report<'_>)),
 }
 
 impl Rule {
@@ -46,7 +56,8 @@ impl Report<'_> {
     }
 }
 
-/// Defines this file's `RULE`.
+/// Defines this file's `RULE`. Its function is given as `check` if it reads the plan, and as
+/// `deployment` if it reads only that.
 ///
 /// The `rust` blocks under `# Example` and `# Fix` are lists of declarations. A test compiles both,
 /// and wants the rule to fire on the first and the second to be free of findings. A block tagged
@@ -59,16 +70,17 @@ macro_rules! rule {
         $(allowable = $allowable:literal,)?
         $(yields_to = [$($other:literal),+],)?
         $(check = $check:expr,)?
+        $(deployment = $deployment:expr,)?
     ) => {
         pub(crate) static RULE: $crate::Rule = $crate::Rule {
             name: $name,
             level: argosmith_plan::Level::$level,
             allowable: matches!(argosmith_plan::Level::$level, argosmith_plan::Level::Warning) $(|| $allowable)?,
             yields_to: &[$($($other),+)?],
-            check: rule!(@check $($check)?),
+            check: rule!(@check $(Plan $check)? $(Deployment $deployment)?),
             raw_docs: concat!($($doc, "\n"),+),
         };
     };
     (@check) => { None };
-    (@check $check:expr) => { Some($check) };
+    (@check $reads:ident $check:expr) => { Some($crate::Check::$reads($check)) };
 }

@@ -6,7 +6,7 @@ use argosmith_model::{Origin, Str};
 use argosmith_plan::{Level, Plan, Problem};
 
 use crate::review::{Catalogue, run_policies};
-use crate::{Report, config, rules};
+use crate::{Check, Report, config, rules};
 
 /// A problem that stands, and its level.
 pub struct Judged {
@@ -25,9 +25,12 @@ pub fn judge(plan: &Plan, mut problems: Vec<Problem>) -> Vec<Judged> {
     let level = |problem: &Problem| catalogue.get(&problem.rule).level;
     problems.extend_from_slice(&plan.problems);
     for rule in rules() {
-        if let Some(check) = rule.check {
-            let problems = &mut problems;
-            check(plan, &mut Report { rule, problems });
+        let problems = &mut problems;
+        let report = &mut Report { rule, problems };
+        match rule.check {
+            Some(Check::Plan(check)) => check(plan, report),
+            Some(Check::Deployment(check)) => check(&plan.deployment, report),
+            None => {}
         }
     }
     run_policies(plan, &mut problems);

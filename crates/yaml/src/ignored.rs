@@ -42,6 +42,18 @@ impl Ignored {
         self.ask(&top, &target)
     }
 
+    /// The commit of the submodule whose folder, which is empty, this is.
+    pub fn submodule(&mut self, folder: &Path) -> io::Result<Option<String>> {
+        let Some(top) = self.top()?.filter(|top| top.join(".gitmodules").exists()) else {
+            return Ok(None);
+        };
+        let staged = staged(&top, &folder.canonicalize()?)?;
+        let commit = staged
+            .strip_prefix("160000 ")
+            .and_then(|rest| rest.split(' ').next());
+        Ok(commit.map(String::from))
+    }
+
     /// None where nothing of the fleet can be committed: with no checkout or no Git, or in a folder
     /// that is itself ignored.
     fn top(&mut self) -> io::Result<Option<PathBuf>> {
@@ -121,15 +133,7 @@ impl Git {
         if matches!(pattern.first(), None | Some(b'!')) {
             return Ok(false);
         }
-        let tracked = Command::new("git")
-            .args(["--literal-pathspecs", "ls-files", "--"])
-            .arg(path)
-            .current_dir(&self.top)
-            .output()?;
-        match tracked.status.success() {
-            true => Ok(tracked.stdout.is_empty()),
-            false => Err(refusal(&String::from_utf8_lossy(&tracked.stderr))),
-        }
+        Ok(staged(&self.top, &path)?.is_empty())
     }
 
     /// The last pattern that matches `path`; empty if none does.
@@ -140,6 +144,19 @@ impl Git {
         let mut next = || fields.next().ok_or(ErrorKind::UnexpectedEof)?;
         let (_file, _line, pattern, _path) = (next()?, next()?, next()?, next()?);
         Ok(pattern)
+    }
+}
+
+/// The lines of Git's index for `path` and what is below it.
+fn staged(top: &Path, path: &Path) -> io::Result<String> {
+    let listed = Command::new("git")
+        .args(["--literal-pathspecs", "ls-files", "--stage", "--"])
+        .arg(path)
+        .current_dir(top)
+        .output()?;
+    match listed.status.success() {
+        true => Ok(String::from_utf8_lossy(&listed.stdout).into()),
+        false => Err(refusal(&String::from_utf8_lossy(&listed.stderr))),
     }
 }
 

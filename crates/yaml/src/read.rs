@@ -48,6 +48,21 @@ pub fn read(text: &str) -> Result<Vec<Value>, Error> {
     parse(text, Dialect::Go, &|_| Origin::NONE)
 }
 
+/// The documents of the YAML that a string holds, each node placed on its line of the outer file.
+pub fn read_embedded(text: &Value) -> Result<Vec<Value>, Error> {
+    fn shift(value: &mut Value, block: Origin) {
+        value.origin = block.below(value.origin.data().map_or(0, |at| at.line));
+        if value.is_list() {
+            (value.items_mut().iter_mut()).for_each(|item| shift(item, block));
+        } else if value.is_map() {
+            (value.entries_mut().iter_mut()).for_each(|(_, item)| shift(item, block));
+        }
+    }
+    let mut documents = read_located(text.text(), "", Origin::NONE)?;
+    (documents.iter_mut()).for_each(|document| shift(document, text.origin));
+    Ok(documents)
+}
+
 /// Like [`read`], and each node's origin is `named_by` with its line in `file`.
 pub fn read_located(text: &str, file: &str, named_by: Origin) -> Result<Vec<Value>, Error> {
     parse(text, Dialect::Go, &lines(file, named_by))

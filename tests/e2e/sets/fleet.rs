@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use argosmith_argocd::Via;
 use argosmith_lab::Lab;
-use argosmith_plan::Via;
 
 use super::cases::REPO;
 use super::controller::{applications, comparable};
@@ -35,10 +35,11 @@ fn declared_sets_give_the_predicted_applications_and_discovered_apps_sync() {
     lab.apply(&repo.read("platform/manifests/ci/bootstrap.yaml"));
     lab.wait_synced("bootstrap");
 
-    for set in checked.plan.objects_of("ApplicationSet") {
+    for set in checked.plan.deployment.objects_of("ApplicationSet") {
         let name = set.object["metadata"]["name"].text();
         let of_set = checked
             .plan
+            .deployment
             .applications
             .iter()
             .filter(|one| one.via == Via::Set(name.into()));

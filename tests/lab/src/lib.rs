@@ -30,15 +30,13 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use serde_json::json;
-
 pub use cluster::Cluster;
 pub use controllers::{Controller, NEVER_READY, Removal};
 pub use process::Run;
-pub use repo::Repo;
-pub use upstream::real_charts;
-
 use process::{Process, Scratch};
+pub use repo::Repo;
+use serde_json::json;
+pub use upstream::real_charts;
 use web::{Mount, Web};
 
 /// A cluster, the web server that stands for the internet and, once started, Argo CD.

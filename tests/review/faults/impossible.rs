@@ -214,7 +214,13 @@ fn argo_cds_own_objects_carry_their_labels_and_namespace() {
         remote
     ]
     .clean();
-    let secret = &checked.plan.objects_of("Secret").next().unwrap().object["metadata"];
+    let secret = &checked
+        .plan
+        .deployment
+        .objects_of("Secret")
+        .next()
+        .unwrap()
+        .object["metadata"];
     assert_eq!(
         secret["labels"]["argocd.argoproj.io/secret-type"],
         "cluster"

@@ -66,7 +66,7 @@ impl Generators<'_> {
         ] {
             // A fault in an Application belongs to the set, not to the cluster's label.
             let entries = map.entries().iter().map(|(key, value)| (key, value.text()));
-            if self.renderer.is_go() {
+            if self.templater.is_go() {
                 let metadata = params.entry("metadata");
                 metadata.entries_mut();
                 metadata.set(name, Value::map(entries).at(STRING_MAP).non_empty());

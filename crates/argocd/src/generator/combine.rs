@@ -28,13 +28,13 @@ impl Generators<'_> {
             let outer = Params::new(outer);
             let settings = self.interpolate(kind, settings, &outer)?;
             if settings != inner.0 {
-                let before = self.renderer.remarks.len();
+                let before = self.templater.remarks.len();
                 inner.1 = self.generate(kind, &settings, &second["selector"], depth)?;
                 inner.0 = settings;
                 // That one row has no partner is what such a matrix is for.
                 let is_no_match = |remark: &mut Problem| remark.kind == ProblemKind::NoMatch;
                 no_match = self
-                    .renderer
+                    .templater
                     .remarks
                     .extract_if(before.., is_no_match)
                     .last()
@@ -52,7 +52,7 @@ impl Generators<'_> {
                 sets.push(self.product(&outer.value, params, body.origin)?);
             }
         }
-        self.renderer
+        self.templater
             .remarks
             .extend(no_match.filter(|_| sets.is_empty()));
         Ok(sets)
@@ -76,7 +76,7 @@ impl Generators<'_> {
                     if value.is_map() && self.surroundings.shares_parameters_with_values() =>
                 {
                     for (_, text) in value.entries_mut() {
-                        *text = self.renderer.render_if_defined(text, params);
+                        *text = self.templater.render_if_defined(text, params);
                     }
                 }
                 (_, "values") => {}
@@ -85,14 +85,14 @@ impl Generators<'_> {
                         *body = self.interpolate(kind, body, params)?;
                     }
                 }
-                _ => *value = self.renderer.render(value, params)?,
+                _ => *value = self.templater.render(value, params)?,
             }
         }
         Ok(rendered)
     }
 
     fn product(&mut self, first: &Value, second: &Value, matrix: Origin) -> Result<Value, Problem> {
-        let is_go = self.renderer.is_go();
+        let is_go = self.templater.is_go();
         let as_seen = |params: &Value| match is_go {
             true => params.clone(),
             false => Value::map(
@@ -151,7 +151,7 @@ impl Generators<'_> {
                 let Some(&target) = positions.get(&identity) else {
                     continue;
                 };
-                if self.renderer.is_go() {
+                if self.templater.is_go() {
                     sets[target].merge(&upper[position]);
                 } else {
                     for (key, value) in upper[position].entries() {

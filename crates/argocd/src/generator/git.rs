@@ -21,8 +21,8 @@ impl Generators<'_> {
             for (path, pattern) in self.matches(body, "files")? {
                 self.check_depth(&path, pattern);
                 let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
-                for object in self.objects(&path, pattern)? {
-                    let params = if self.renderer.is_go() {
+                for object in self.objects(body, &path, pattern)? {
+                    let params = if self.templater.is_go() {
                         object
                     } else {
                         flatten(&object)
@@ -112,7 +112,7 @@ impl Generators<'_> {
     }
 
     /// A file holds one set of parameters, or a list of them.
-    fn objects(&self, path: &str, pattern: &Value) -> Result<Vec<Value>, Problem> {
+    fn objects(&self, git: &Value, path: &str, pattern: &Value) -> Result<Vec<Value>, Problem> {
         let at = |line: u32| pattern.origin.in_file(path, line);
         let fault = |line: u32, cause: String| {
             let message = format!("the Git generator cannot read {path}: {cause}");
@@ -120,7 +120,7 @@ impl Generators<'_> {
         };
         let text = self
             .surroundings
-            .read(path)
+            .read(git, path)
             .map_err(|cause| fault(0, cause))?;
         let documents = argosmith_yaml::read_located(&text, path, pattern.origin)
             .map_err(|error| fault(error.line, error.message))?;
@@ -153,7 +153,7 @@ impl Generators<'_> {
             "filenameNormalized": file.map(sanitize_name),
         };
         let prefix = body["pathParamPrefix"].text();
-        if self.renderer.is_go() {
+        if self.templater.is_go() {
             names.set("path", folder);
             names.set("segments", Value::list(folder.split('/')));
             match prefix {

@@ -10,7 +10,7 @@ impl Generators<'_> {
         let mut sets = Vec::with_capacity(body["elements"].items().len());
         for element in body["elements"].items() {
             check_is_map(element)?;
-            sets.push(match self.renderer.is_go() {
+            sets.push(match self.templater.is_go() {
                 true => element.clone(),
                 false => legacy_element(element)?,
             });

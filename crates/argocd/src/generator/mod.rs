@@ -8,7 +8,7 @@ mod list;
 use argosmith_model::{Origin, Value, nearest};
 
 use crate::problem::listed;
-use crate::template::{Params, Renderer, STRING_MAP, flatten};
+use crate::template::{Params, STRING_MAP, Templater, flatten};
 use crate::{Cluster, Problem, ProblemKind, Selector};
 
 /// Every kind of generator, in the order in which the controller runs them.
@@ -44,7 +44,8 @@ pub trait Surroundings {
     }
 
     /// The text of a file that [`files`](Self::files) has listed.
-    fn read(&self, path: &str) -> Result<String, String> {
+    fn read(&self, git: &Value, path: &str) -> Result<String, String> {
+        let _ = git;
         Err(format!("{path} is not available"))
     }
 }
@@ -58,7 +59,7 @@ impl Surroundings for Nowhere {}
 /// The generators of one set.
 pub(crate) struct Generators<'a> {
     pub(crate) surroundings: &'a dyn Surroundings,
-    pub(crate) renderer: Renderer,
+    pub(crate) templater: Templater,
 }
 
 /// The kinds that one entry of `generators` holds, with their settings. Usually there is one.
@@ -128,7 +129,7 @@ impl Generators<'_> {
     }
 
     fn remark(&mut self, kind: ProblemKind, origin: Origin, message: String, help: String) {
-        self.renderer
+        self.templater
             .remarks
             .push(Problem::new(kind, origin, message, help));
     }
@@ -138,10 +139,10 @@ impl Generators<'_> {
         let params = Params::new(params);
         let mut rendered = Vec::new();
         for (key, value) in values.entries() {
-            rendered.push((key, self.renderer.render(value, &params)?));
+            rendered.push((key, self.templater.render(value, &params)?));
         }
         let mut params = params.value;
-        if !self.renderer.is_go() {
+        if !self.templater.is_go() {
             for (key, value) in rendered {
                 params.set(&format!("values.{key}"), value);
             }

@@ -8,7 +8,6 @@ mod params;
 use std::collections::HashMap;
 
 use argosmith_model::{Data, Str, Value};
-
 pub(crate) use functions::sanitize_name;
 pub(crate) use params::{Params, STRING_MAP, flatten, printed};
 
@@ -22,12 +21,12 @@ pub fn escape(text: &str) -> String {
 /// Renders one string as the set with this `spec` would. A problem that does not stop the set is
 /// not returned.
 pub fn render(spec: &Value, template: &str, params: &Value) -> Result<String, Problem> {
-    let rendered = Renderer::new(spec)?.render(&template.into(), &Params::new(params.clone()))?;
+    let rendered = Templater::new(spec)?.render(&template.into(), &Params::new(params.clone()))?;
     Ok(rendered.text().to_owned())
 }
 
 /// Renders the strings of one set, parsing each once.
-pub(crate) struct Renderer {
+pub(crate) struct Templater {
     /// `None` for the legacy dialect.
     go: Option<go::Options>,
     parsed: HashMap<Str, go::Template>,
@@ -35,10 +34,10 @@ pub(crate) struct Renderer {
     pub(crate) remarks: Vec<Problem>,
 }
 
-impl Renderer {
-    pub(crate) fn new(spec: &Value) -> Result<Renderer, Problem> {
+impl Templater {
+    pub(crate) fn new(spec: &Value) -> Result<Templater, Problem> {
         let options = || go::Options::read(&spec["goTemplateOptions"]);
-        Ok(Renderer {
+        Ok(Templater {
             go: (spec["goTemplate"] == true).then(options).transpose()?,
             parsed: HashMap::new(),
             remarks: Vec::new(),

@@ -14,11 +14,10 @@ use std::{env, mem};
 
 use argosmith_plan::{Level, Output, OutputFile, Plan, stored};
 use argosmith_rules::Judged;
-use serde::Serialize;
-
 pub use declarations::{Function, Registered, once};
 use disk::Disk;
 pub use disk::read;
+use serde::Serialize;
 
 /// The `main` of a config's build script.
 ///

@@ -87,7 +87,7 @@ fn collect(disk: &Disk, folder: &str, files: &mut BTreeSet<String>) -> io::Resul
         .filter(|entry| !entry.name.starts_with('.'))
     {
         let path = format!("{folder}/{}", entry.name);
-        if entry.is_folder {
+        if entry.is_folder() {
             collect(disk, &path, files)?;
         } else if path.ends_with(".rs") {
             files.insert(path);

@@ -5,7 +5,6 @@ mod schema;
 
 use anstream::println;
 use anyhow::Result;
-
 pub use schema::schema;
 
 use crate::Outcome;

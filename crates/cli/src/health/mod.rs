@@ -2,21 +2,20 @@
 
 mod table;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use argosmith_lua::{Assessment, Fault, Libraries, LuaError, Script};
 use argosmith_model::Value;
 use argosmith_plan::settings::{Check, HEALTH_FACT, InstanceChecks, Selector, objects};
 use argosmith_yaml::{MAX_BYTES, read_stream};
+use table::Table;
 
 use crate::Outcome;
 use crate::project::Project;
 use crate::style::count;
-use table::Table;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

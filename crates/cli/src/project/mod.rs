@@ -12,11 +12,10 @@ use std::{env, fmt};
 
 use anyhow::{Context, Result};
 use argosmith_plan::Output;
-use sha2::{Digest, Sha256};
-
 pub use build::Build;
 pub use cargo::CompilerMessage;
 pub use locate::{cargo, leave_cargo};
+use sha2::{Digest, Sha256};
 
 /// One fleet in a Cargo workspace.
 #[derive(Clone)]

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use argosmith_argocd::KUSTOMIZATION_FILES;
 use argosmith_model::{Value, object};
-use argosmith_plan::apps::{KUSTOMIZATION_FILES, KustomizeStep, Render};
+use argosmith_plan::apps::{KustomizeStep, Render};
 
 use super::inputs::{Inputs, join};
 use super::tool::{self, fault};

@@ -21,10 +21,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
 use argosmith_plan::{Content, OutputFile};
-use indicatif::{ProgressBar, ProgressStyle};
-
 use charts::Charts;
 pub use git::{Remote, ask_git, keeps_crlf, without_credentials};
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// Where and how to render.
 #[derive(Clone, Debug)]

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use argosmith_model::Value;
-
 use argosmith_plan::apps::Render;
 
 use super::tool::fault;

@@ -12,7 +12,6 @@ mod text;
 mod warning;
 
 use anyhow::Result;
-
 pub use pages::pages;
 pub use snapshot::{Files, Snapshot};
 pub use warning::warning;

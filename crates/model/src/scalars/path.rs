@@ -28,6 +28,33 @@ impl RepoPath {
             parts.join("/")
         }
     }
+
+    /// Where `path` leads from `folder`, or from the root if it starts with `/`; none if it leaves
+    /// the repository.
+    pub fn resolve(folder: &str, path: &str) -> Option<String> {
+        let folder = if path.starts_with('/') { "" } else { folder };
+        // Windows would follow `..\` out of the repository too.
+        let on_windows = RepoPath::join([folder].into_iter().chain(path.split('\\')));
+        (on_windows.split('/').next() != Some("..")).then(|| RepoPath::join([folder, path]))
+    }
+
+    /// The folder that holds a joined `path`.
+    pub fn parent(path: &str) -> &str {
+        path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+    }
+
+    /// The last part of a joined `path`.
+    pub fn name(path: &str) -> &str {
+        path.rsplit('/').next().unwrap_or(path)
+    }
+
+    /// What each path below a joined `folder` starts with.
+    pub fn prefix(folder: &str) -> String {
+        match folder {
+            "" | "." => String::new(),
+            _ => format!("{folder}/"),
+        }
+    }
 }
 
 fn relative(text: &str, root: &str) -> Checked {
@@ -49,11 +76,36 @@ fn relative(text: &str, root: &str) -> Checked {
 fn inside(text: &str, tree: &str) -> Checked {
     let root = format!("{tree}'s root");
     relative(text, &root)?;
-    if RepoPath::join([text]).split('/').next() != Some("..") {
+    if RepoPath::resolve(".", text).is_some() {
         return Ok(());
     }
     invalid(
         format!("the path {text:?} leaves {tree}, so Argo CD might not find it"),
         format!("write it relative to {root}"),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_resolves_inside_the_repository_or_not_at_all() {
+        for (folder, path, joined) in [
+            ("apps/web", "./base//a.yaml", Some("apps/web/base/a.yaml")),
+            ("apps/web", "../db/a.yaml", Some("apps/db/a.yaml")),
+            ("apps/web", "/shared/a.yaml", Some("shared/a.yaml")),
+            ("apps/web", "../..", Some(".")),
+            ("", ".github/..a", Some(".github/..a")),
+            ("apps/web", "../../../apps/a.yaml", None),
+            ("apps/web", "/../a.yaml", None),
+            ("apps", "..\\..\\a.yaml", None),
+        ] {
+            assert_eq!(
+                RepoPath::resolve(folder, path).as_deref(),
+                joined,
+                "{path} in {folder}"
+            );
+        }
+    }
 }

@@ -141,6 +141,16 @@ impl Value {
         self.as_str().unwrap_or_default()
     }
 
+    /// A scalar as Go prints it, for a field in which people write `1.2` and mean `"1.2"`.
+    #[doc(hidden)]
+    pub fn scalar_text(&self) -> String {
+        match &self.data {
+            Data::Text(text) => text.to_string(),
+            Data::Null => String::new(),
+            _ => self.to_string(),
+        }
+    }
+
     /// The truth value, if it is a boolean.
     pub fn as_bool(&self) -> Option<bool> {
         match self.data {

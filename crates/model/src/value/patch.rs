@@ -1,6 +1,7 @@
 //! Merging one value into another, and the difference between two.
 
 use super::{Data, Value};
+use crate::Str;
 
 /// The lists of a pod whose items a patch addresses by a key, and that key.
 const KEYED_LISTS: [(&str, &str); 5] = [
@@ -23,6 +24,21 @@ impl Value {
         for (key, value) in upper.entries() {
             self.entry(key).merge(value);
         }
+    }
+
+    /// The same, with each string and key that `change` has an answer for replaced. Origins stay.
+    #[doc(hidden)]
+    pub fn map_text(&self, change: &dyn Fn(&str) -> Option<String>) -> Value {
+        let changed: Value = match &self.data {
+            Data::Text(text) => change(text).map_or_else(|| self.clone(), Value::from),
+            Data::List(items) => Vec::from_iter(items.iter().map(|it| it.map_text(change))).into(),
+            Data::Map(entries) => Value::map(entries.iter().map(|(key, child)| {
+                let key = change(key).map_or_else(|| key.clone(), Str::from);
+                (key, child.map_text(change))
+            })),
+            _ => self.clone(),
+        };
+        changed.at(self.origin)
     }
 
     /// Applies a user's patch: maps merge, null removes, and containers, variables, volumes and

@@ -1,12 +1,13 @@
 //! An app on one cluster.
 
+use argosmith_argocd::{Application, Via};
 use argosmith_model::apps::{App, Source, SyncPolicy};
 use argosmith_model::review::Policy;
 use argosmith_model::{AnyField, Kind, Origin, Value};
 
 use super::render::{RENDERS_FACT, Render, is_rendered};
 use super::{Draft, Placed, order, source};
-use crate::{Application, Content, Plan, Via};
+use crate::{Content, Plan};
 
 /// An app on one cluster.
 pub struct PlannedApp {
@@ -63,8 +64,8 @@ pub(super) fn lower(plan: &mut Plan) {
         let sources = sources(plan, placed, objects, &mut renders);
         let one = plan.assemble(placed, sources, wave);
         *rendered = rendered_sources(plan, placed);
-        *application = plan.applications.len();
-        plan.applications.push(one);
+        *application = plan.deployment.applications.len();
+        plan.deployment.applications.push(one);
     }
     plan.apps.apps = apps;
     plan.fact(RENDERS_FACT, &renders);

@@ -1,13 +1,12 @@
 //! The Application object.
 
+use argosmith_argocd::object::WAVE;
+use argosmith_argocd::{Application, RESOURCES_FINALIZER, Via};
 use argosmith_model::apps::{Deletion, Delivery, IgnoreDifference, SyncPolicy};
 use argosmith_model::{Kind, Located, Owner, Value, object};
 
 use super::{PlannedCluster, sync_policy, with_usual_retry};
-use crate::{Application, Plan, Via, wave};
-
-/// Makes the deletion of an Application delete its objects.
-pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+use crate::Plan;
 
 /// The annotation with which the root does not wait for an Application.
 pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
@@ -71,8 +70,7 @@ impl Plan {
         let owned_elsewhere =
             namespace.is_null() || self.secrets.terraform_owns(&cluster.name, namespace.text());
         let wave = wave.filter(|wave| *wave != 0);
-        let mut annotations =
-            Value::from(wave.map(|wave| Value::map([(wave::ANNOTATION, wave.to_string())])));
+        let mut annotations = Value::from(wave.map(|wave| Value::map([(WAVE, wave.to_string())])));
         // It is out of sync until somebody syncs it, and would hold up the root's later waves.
         if via == Via::Root && !sync.automated.is(true) {
             annotations.set(IGNORE_HEALTH, "true");
@@ -101,11 +99,12 @@ impl Plan {
             },
         };
         Application {
-            instance: cluster.instance.clone(),
+            instance: cluster.instance.deployed.clone(),
             cluster: cluster.name.clone(),
             object,
             via,
             owner: owner.clone(),
+            sources: Vec::new(),
         }
     }
 }

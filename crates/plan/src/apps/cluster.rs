@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::IN_CLUSTER_SERVER;
 use argosmith_model::apps::{Cluster, Destination, Environment, Partial, Project};
 use argosmith_model::{
     Declared, Field, Kind, LabelKey, LabelValue, Map, Owner, Str, Value, object,
 };
 
 use crate::Plan;
-use crate::install::Instance;
-
-/// The address at which Argo CD knows its own cluster.
-pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+use crate::install::PlannedInstance;
 
 /// A cluster, with what it refers to looked up.
 pub struct PlannedCluster {
@@ -22,7 +20,7 @@ pub struct PlannedCluster {
     /// By whom.
     pub owner: Owner,
     /// The Argo CD that deploys to it.
-    pub instance: Arc<Instance>,
+    pub instance: Arc<PlannedInstance>,
     /// Its environments, from root to leaf.
     pub environments: Vec<Environment>,
     /// Its labels, with those of its environments.
@@ -61,7 +59,7 @@ impl PlannedCluster {
     /// Its address in Argo CD, which drops a closing `/`; null if only another tool knows it.
     pub fn server(&self) -> Value {
         if self.is_local() {
-            return IN_CLUSTER.into();
+            return IN_CLUSTER_SERVER.into();
         }
         let server = &self.cluster.server;
         Value::from(server.get().map(|url| url.trim_end_matches('/'))).at(server.origin())
@@ -156,13 +154,13 @@ fn project_name(project: &Project, cluster: &Cluster, leaf: Option<&Environment>
 }
 
 /// A cluster that has none gets a blank one, so that what runs on it is still checked.
-fn instance(plan: &Plan, cluster: &Declared<Cluster>) -> Arc<Instance> {
+fn instance(plan: &Plan, cluster: &Declared<Cluster>) -> Arc<PlannedInstance> {
     let found = [cluster.name.text(), cluster.managed_by.text()]
         .into_iter()
         .find_map(|name| plan.instances.get(name));
     found
         .cloned()
-        .unwrap_or_else(|| Arc::new(Instance::new(cluster)))
+        .unwrap_or_else(|| Arc::new(PlannedInstance::new(cluster)))
 }
 
 fn environments(plan: &Plan, cluster: &Cluster) -> Vec<Environment> {

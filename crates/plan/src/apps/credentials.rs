@@ -4,13 +4,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use argosmith_argocd::object::WAVE;
+use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::{Auth, ClusterAuth, Login, Repository};
 use argosmith_model::{Owner, Str, Value, object};
 use base64::Engine;
 
 use super::PlannedCluster;
-use crate::install::Instance;
-use crate::{Content, Object, Plan, wave};
+use crate::install::PlannedInstance;
+use crate::{Content, Plan, wave};
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 const EXEC_VERSION: &str = "client.authentication.k8s.io/v1beta1";
@@ -177,14 +179,14 @@ fn authority(plan: &mut Plan, cluster: &PlannedCluster) -> Option<String> {
 
 fn push_secret(
     plan: &mut Plan,
-    instance: &Arc<Instance>,
+    instance: &Arc<PlannedInstance>,
     owner: &Owner,
     name: Value,
     labels: Value,
     own_annotations: Value,
     data: Value,
 ) {
-    let mut annotations = Value::map([(wave::ANNOTATION, wave::CREDENTIALS.to_string())]);
+    let mut annotations = Value::map([(WAVE, wave::CREDENTIALS.to_string())]);
     annotations.merge(&own_annotations.or(Value::object([])));
     let object = object! {
         "apiVersion": "v1",
@@ -192,14 +194,15 @@ fn push_secret(
         "metadata": object! { "name": name, "namespace": &instance.namespace, "labels": labels, "annotations": annotations },
         "stringData": data,
     };
-    plan.objects.push(Object {
-        instance: instance.clone(),
+    plan.deployment.objects.push(Object {
+        instance: instance.deployed.clone(),
+        via: Via::Root,
         object,
         owner: owner.clone(),
     });
 }
 
-fn repository(plan: &mut Plan, instance: &Instance, repository: &Repository) {
+fn repository(plan: &mut Plan, instance: &PlannedInstance, repository: &Repository) {
     let (url, credentials) = (repository.url.text(), &repository.credentials);
     let registry = url
         .strip_prefix("oci://")

@@ -24,12 +24,13 @@ pub(super) fn answer(plan: &mut Plan) {
     // `generate` reports a lock file that cannot be read, and can write it anew.
     let text = plan
         .files
-        .read(&format!("manifests/{LOCK_FILE}"))
+        .text(&format!("manifests/{LOCK_FILE}"))
         .unwrap_or_default();
     let answer = Lock::parse(&text).ok().and_then(|lock| lock.git);
     plan.fact(GIT_FACT, &answer.is_some());
     let Some(answer) = answer else { return };
     for instance in plan.instances.values_mut().filter_map(Arc::get_mut) {
+        let instance = Arc::make_mut(&mut instance.deployed);
         if instance.repo == FromGit::REPO {
             instance.repo = Value::from(&answer.repo).at(instance.repo.origin);
         }

@@ -20,14 +20,13 @@ mod values;
 
 use std::collections::BTreeSet;
 
-use argosmith_model::Str;
-
 pub use app::PlannedApp;
-pub use application::{Draft, IGNORE_HEALTH, RESOURCES_FINALIZER};
-pub use cluster::{IN_CLUSTER, PlannedCluster};
+pub use application::{Draft, IGNORE_HEALTH};
+use argosmith_model::Str;
+pub use cluster::PlannedCluster;
 pub use git::GIT_FACT;
 pub use lock::{GitAnswer, LOCK_FILE, Lock};
-pub use paths::{KUSTOMIZATION_FILES, join};
+pub use paths::join;
 pub use placement::Placed;
 pub use plugin::{plugin_name, plugin_objects, plugin_values};
 pub use render::{

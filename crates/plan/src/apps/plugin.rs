@@ -4,8 +4,7 @@ use argosmith_model::apps::ConfigManagementPlugin;
 use argosmith_model::{Field, List, Text, Value, object};
 
 use super::source::pairs;
-use crate::install::Instance;
-use crate::sets::map_text;
+use crate::install::PlannedInstance;
 
 /// The chart's name for it.
 const CONFIG_MAP: &str = "argocd-cmp-cm";
@@ -19,7 +18,7 @@ pub fn plugin_name(plugin: &ConfigManagementPlugin) -> String {
 }
 
 /// What the argo-cd chart needs for the plugins of `instance`; null if it has none.
-pub fn plugin_values(instance: &Instance) -> Value {
+pub fn plugin_values(instance: &PlannedInstance) -> Value {
     let plugins = instance.argocd.plugins.items();
     if plugins.is_empty() {
         return Value::NULL;
@@ -41,7 +40,7 @@ pub fn plugin_values(instance: &Instance) -> Value {
 }
 
 /// The same without the chart: the ConfigMap, and a patch for the repo server's Deployment.
-pub fn plugin_objects(instance: &Instance) -> Option<(Value, Value)> {
+pub fn plugin_objects(instance: &PlannedInstance) -> Option<(Value, Value)> {
     let plugins = instance.argocd.plugins.items();
     let file = |plugin: &ConfigManagementPlugin| {
         let document = object! {
@@ -120,7 +119,7 @@ fn sidecar(plugin: &ConfigManagementPlugin) -> Value {
 }
 
 /// Each sidecar has its own `/tmp`, so that one cannot reach another's checkouts.
-fn volumes(instance: &Instance) -> Value {
+fn volumes(instance: &PlannedInstance) -> Value {
     let config = object! { "name": CONFIG_MAP, "configMap": object! { "name": CONFIG_MAP } };
     let plugins = instance.argocd.plugins.items().iter();
     let scratch = plugins.map(|plugin| object! { "name": format!("cmp-{}-tmp", plugin.name.text()), "emptyDir": Value::object([]) });
@@ -129,5 +128,5 @@ fn volumes(instance: &Instance) -> Value {
 
 /// The chart runs `extraContainers` through `tpl`. Backticks survive any quoting that `toYaml` adds.
 fn escape_templates(value: &Value) -> Value {
-    map_text(value, &|text| Some(text.replace("{{", "{{`{{`}}")))
+    value.map_text(&|text| Some(text.replace("{{", "{{`{{`}}")))
 }

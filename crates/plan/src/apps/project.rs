@@ -6,11 +6,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::Project;
 use argosmith_model::{Declared, Kind, ObjectName, Origin, Owner, Setting, Str, Value};
 
 use super::{PlannedCluster, project_object};
-use crate::{Object, Plan};
+use crate::Plan;
 
 /// One project in one Argo CD.
 pub(super) struct PlannedProject {
@@ -64,8 +65,9 @@ pub(super) fn lower(plan: &mut Plan) {
             .project
             .apply(&mut object);
         }
-        plan.objects.push(Object {
-            instance,
+        plan.deployment.objects.push(Object {
+            instance: instance.deployed.clone(),
+            via: Via::Root,
             object,
             owner: planned.owner,
         });

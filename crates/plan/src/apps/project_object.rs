@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use argosmith_argocd::RESOURCES_FINALIZER;
+use argosmith_argocd::object::WAVE;
 use argosmith_model::apps::{Grant, GroupKind, ProjectRole, SyncWindow};
 use argosmith_model::{Field, List, Located, Value, object};
 
-use super::RESOURCES_FINALIZER;
 use super::project::PlannedProject;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 use crate::{Plan, wave};
 
-pub(super) fn object(plan: &Plan, instance: &Instance, planned: &PlannedProject) -> Value {
+pub(super) fn object(plan: &Plan, instance: &PlannedInstance, planned: &PlannedProject) -> Value {
     let PlannedProject {
         name,
         project,
@@ -21,7 +22,7 @@ pub(super) fn object(plan: &Plan, instance: &Instance, planned: &PlannedProject)
     // Pruned in its own wave, a renamed project would hold the root's sync forever: its finalizer
     // waits for apps that move to the new one only in a later wave.
     let mut annotations = Value::map([
-        (wave::ANNOTATION, wave::PROJECTS.to_string()),
+        (WAVE, wave::PROJECTS.to_string()),
         (OPTIONS, "PruneLast=true".into()),
     ]);
     annotations.merge(&project.annotations.value().or(Value::object([])));
@@ -68,7 +69,7 @@ pub(super) fn object(plan: &Plan, instance: &Instance, planned: &PlannedProject)
 }
 
 /// Values files and rendered manifests come from the config's repository, so it is always allowed.
-fn source_repos(instance: &Instance, listed: &Value) -> Value {
+fn source_repos(instance: &PlannedInstance, listed: &Value) -> Value {
     if listed.is_null() {
         return ["*"].into();
     }
@@ -134,7 +135,7 @@ fn role(project: &str, role: &Located<ProjectRole>) -> Value {
     .at(role.origin)
 }
 
-fn sync_window(plan: &Plan, instance: &Instance, window: &Located<SyncWindow>) -> Value {
+fn sync_window(plan: &Plan, instance: &PlannedInstance, window: &Located<SyncWindow>) -> Value {
     let mut clusters: Vec<_> = window
         .clusters
         .items()

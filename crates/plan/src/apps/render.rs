@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use argosmith_argocd::KUSTOMIZATION_FILES;
 use argosmith_model::apps::{App, Source};
 use argosmith_model::{Field, List, Origin, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{KUSTOMIZATION_FILES, Placed, join, source};
+use super::{Placed, join, source};
 use crate::Plan;
 
 /// The fact that lists every [`Render`].

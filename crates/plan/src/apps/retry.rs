@@ -7,7 +7,7 @@
 use argosmith_model::apps::{Retry, SyncPolicy};
 use argosmith_model::{Kind, Origin};
 
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
 const NONE: Origin = Origin::NONE;
 
@@ -20,12 +20,12 @@ pub const USUAL_WAIT: &str = "15s";
 
 /// The CRD has `refresh` from 3.2. The root cannot sync a field that the CRD lacks, and the commit
 /// that upgrades Argo CD is synced under the old one, so what the root holds gets it a release later.
-fn refreshing(instance: &Instance) -> Retry {
+fn refreshing(instance: &PlannedInstance) -> Retry {
     Retry::default().refresh(instance.is_at_least(3, 3), NONE)
 }
 
 /// `sync` with the usual retries. A `retry` of the user's keeps Argo CD's own waits.
-pub fn with_usual_retry(sync: SyncPolicy, instance: &Instance) -> SyncPolicy {
+pub fn with_usual_retry(sync: SyncPolicy, instance: &PlannedInstance) -> SyncPolicy {
     let retry = refreshing(instance).limit(USUAL_LIMIT, NONE);
     let retry = match (sync.retry.is_set(), sync.automated.is(true)) {
         (true, _) => retry,
@@ -36,7 +36,7 @@ pub fn with_usual_retry(sync: SyncPolicy, instance: &Instance) -> SyncPolicy {
 }
 
 /// The root fails whenever a wave is unwell, and must go on once it is well or has been corrected.
-pub fn root_retry(instance: &Instance) -> Retry {
+pub fn root_retry(instance: &PlannedInstance) -> Retry {
     let retry = Retry::default().max_duration(USUAL_WAIT, NONE);
     match instance.is_at_least(3, 2) {
         true => retry.limit(-1, NONE).refresh(true, NONE),
@@ -46,7 +46,7 @@ pub fn root_retry(instance: &Instance) -> Retry {
 }
 
 /// A Secret's object is refused until its operator runs, however long that takes.
-pub fn secret_retry(instance: &Instance) -> Retry {
+pub fn secret_retry(instance: &PlannedInstance) -> Retry {
     const AN_HOUR: i64 = 120;
     let retry = refreshing(instance);
     let limit = if retry.refresh.is(false) { -1 } else { AN_HOUR };

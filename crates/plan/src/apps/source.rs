@@ -7,7 +7,7 @@ use argosmith_model::apps::{
 use argosmith_model::{Field, Kind, List, Owner, RepoPath, Text, Value, object};
 
 use super::plugin_name;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 use crate::{Content, Plan};
 
 /// A folder in Git.
@@ -21,7 +21,7 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    fn new(instance: &Instance, repo: Value, revision: Value, path: Value) -> Folder {
+    fn new(instance: &PlannedInstance, repo: Value, revision: Value, path: Value) -> Folder {
         // For a source, `from_git` means what leaving the field out does.
         let written = |value: Value, from_git: &str| {
             if value == from_git {
@@ -55,7 +55,7 @@ impl Folder {
     }
 
     /// Where a source is; none for a published chart.
-    pub fn of(instance: &Instance, source: &Source) -> Option<Folder> {
+    pub fn of(instance: &PlannedInstance, source: &Source) -> Option<Folder> {
         let (repo, revision, path) = match source {
             Source::Helm(helm) if !helm.path.is_set() || helm.chart.is_set() => return None,
             Source::Helm(one) => (one.repo.value(), one.revision.value(), one.path.value()),
@@ -81,7 +81,7 @@ pub(crate) fn all(app: &App) -> impl Iterator<Item = &Source> {
 }
 
 /// The source for a folder under `manifests/`.
-pub(super) fn generated(instance: &Instance, folder: &str) -> Value {
+pub(super) fn generated(instance: &PlannedInstance, folder: &str) -> Value {
     object! { "repoURL": &instance.repo, "targetRevision": &instance.revision, "path": instance.repo_path(folder) }
 }
 
@@ -94,7 +94,7 @@ impl Plan {
         owner: &Owner,
         app: &'a App,
         sources: impl Iterator<Item = &'a Source>,
-        instance: &Instance,
+        instance: &PlannedInstance,
         values_path: Option<&str>,
     ) -> Vec<Value> {
         let takes_the_name =
@@ -190,7 +190,12 @@ impl Plan {
         false
     }
 
-    fn plugin(&mut self, owner: &Owner, instance: &Instance, source: &PluginSource) -> Value {
+    fn plugin(
+        &mut self,
+        owner: &Owner,
+        instance: &PlannedInstance,
+        source: &PluginSource,
+    ) -> Value {
         let declared = instance
             .argocd
             .plugins

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::Via;
 use argosmith_model::apps::{Delivery, SyncPolicy};
 use argosmith_model::arc::ArcController;
 use argosmith_model::{Image, Origin, Value, object};
 
 use super::{Release, container, patched, placement, references};
 use crate::apps::{Draft, PlannedCluster};
-use crate::{Content, Plan, Via, wave};
+use crate::{Content, Plan, wave};
 
 const NAME: &str = "arc-controller";
 
@@ -173,8 +174,8 @@ pub(super) fn lower(plan: &mut Plan) {
             via: Via::Root,
             owner: &cluster.owner,
         });
-        controller.application = Some(plan.applications.len());
-        plan.applications.push(application);
+        controller.application = Some(plan.deployment.applications.len());
+        plan.deployment.applications.push(application);
     }
     plan.arc.controllers = controllers;
 }

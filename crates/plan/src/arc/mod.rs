@@ -23,7 +23,6 @@ mod wrapper;
 use std::collections::BTreeMap;
 
 use argosmith_model::{Data, Quantity, Str, Value, Version, object};
-
 pub use controller::{Controller, controller_name};
 pub use pool::{Pool, containers};
 pub use release::Release;

@@ -1,5 +1,6 @@
 //! A pool on one cluster: its values, its other objects and its Application.
 
+use argosmith_argocd::Via;
 use argosmith_model::apps::SyncPolicy;
 use argosmith_model::arc::{PoolSet, RunnerPool};
 use argosmith_model::{Origin, Value, object};
@@ -7,7 +8,7 @@ use argosmith_model::{Origin, Value, object};
 use super::pod::Pod;
 use super::{Release, docker, kubernetes, patched, references, schedule, values, wrapper};
 use crate::apps::{Draft, Placed};
-use crate::{Content, Plan, Via, wave};
+use crate::{Content, Plan, wave};
 
 pub(super) const CHART: &str = "gha-runner-scale-set";
 /// The scale set's wave within its Application.
@@ -208,11 +209,11 @@ pub(super) fn lower(plan: &mut Plan) {
                 .items_mut()
                 .push(schedule::ignored_differences(workload));
         }
-        if let Some(previous) = plan.applications.last() {
+        if let Some(previous) = plan.deployment.applications.last() {
             application.object.share(&previous.object);
         }
-        pool.application = plan.applications.len();
-        plan.applications.push(application);
+        pool.application = plan.deployment.applications.len();
+        plan.deployment.applications.push(application);
     }
     plan.arc.pools = pools;
 }

@@ -1,12 +1,13 @@
 //! The CronJobs that change a pool's counts, and the rights that they need.
 
+use argosmith_argocd::object::WAVE;
 use argosmith_model::arc::{Days, Period, RunnerPool, Schedule, TimeOfDay};
 use argosmith_model::{Value, object};
 
 use super::placement;
 use super::week::Week;
+use crate::Plan;
 use crate::apps::Placed;
-use crate::{Plan, wave};
 
 /// For a cluster whose version is not given. A merge patch works across many versions.
 const KUBECTL_VERSION: &str = "1.34.1";
@@ -107,7 +108,7 @@ pub(super) fn lower(
         // In an earlier wave than the scale set's, one failed run would hold up every sync.
         metadata.set(
             "annotations",
-            Value::map([(wave::ANNOTATION, super::pool::SCALE_SET_WAVE)]),
+            Value::map([(WAVE, super::pool::SCALE_SET_WAVE)]),
         );
         objects.push(object! { "apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "spec": spec });
     }

@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
+use argosmith_argocd::object::WAVE;
+use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::{Deletion, Delivery};
 use argosmith_model::{Str, Value, object};
 
 use super::Pool;
 use crate::apps::Draft;
-use crate::sets::map_text;
-use crate::{Object, Plan, Via, wave};
+use crate::{Plan, wave};
 
 /// An element's values are not templated again, so a user's `{{` stays as it is.
 const TEMPLATE_PATCH: &str = r#"{{ if hasKey . "patch" }}{{ toJson .patch }}{{ else }}{}{{ end }}"#;
@@ -19,7 +20,7 @@ const TEMPLATE_PATCH: &str = r#"{{ if hasKey . "patch" }}{{ toJson .patch }}{{ e
 pub(super) fn lower(plan: &mut Plan) {
     let mut sets: BTreeMap<_, Vec<&Pool>> = BTreeMap::new();
     for pool in &plan.arc.pools {
-        if let Via::Set(name) = &plan.applications[pool.application].via {
+        if let Via::Set(name) = &plan.deployment.applications[pool.application].via {
             sets.entry((&pool.placed.cluster.name, name))
                 .or_default()
                 .push(pool);
@@ -29,7 +30,7 @@ pub(super) fn lower(plan: &mut Plan) {
         .into_iter()
         .map(|((_, name), pools)| set(plan, name, &pools))
         .collect();
-    plan.objects.extend(objects);
+    plan.deployment.objects.extend(objects);
 }
 
 fn set(plan: &Plan, name: &Str, pools: &[&Pool]) -> Object {
@@ -38,7 +39,7 @@ fn set(plan: &Plan, name: &Str, pools: &[&Pool]) -> Object {
     let applications = || {
         pools
             .iter()
-            .map(|pool| &plan.applications[pool.application].object)
+            .map(|pool| &plan.deployment.applications[pool.application].object)
     };
     let usual = usual_application(plan, pools[0]);
     let mut template = Value::map(["metadata", "spec"].map(|key| (key, &usual[key])));
@@ -77,19 +78,20 @@ fn set(plan: &Plan, name: &Str, pools: &[&Pool]) -> Object {
         "metadata": object! {
             "name": Value::from(name).at(first.workload.set.origin()),
             "namespace": &cluster.instance.namespace,
-            "annotations": Value::map([(wave::ANNOTATION, wave::POOLS.to_string())]),
+            "annotations": Value::map([(WAVE, wave::POOLS.to_string())]),
         },
         "spec": object! {
             "goTemplate": true,
             "goTemplateOptions": ["missingkey=error"],
             "generators": [object! { "list": object! { "elements": elements } }],
             "syncPolicy": keeps.then(|| object! { "preserveResourcesOnDeletion": true }),
-            "template": map_text(&template, &|text| Some(go_template(text))),
+            "template": template.map_text(&|text| Some(go_template(text))),
             "templatePatch": patched.then_some(TEMPLATE_PATCH),
         },
     };
     Object {
-        instance: cluster.instance.clone(),
+        instance: cluster.instance.deployed.clone(),
+        via: Via::Root,
         object,
         owner: cluster.owner.clone(),
     }
@@ -144,7 +146,7 @@ fn element(template: &Value, pool: &Pool, application: &Value, one_project: bool
     };
     let mut wanted = Value::map(["metadata", "spec"].map(|key| (key, &application[key])));
     wanted.entry("metadata").remove("namespace");
-    let patch = map_text(template, &fill).diff(&wanted);
+    let patch = template.map_text(&fill).diff(&wanted);
     element.set("patch", patch);
     element
 }

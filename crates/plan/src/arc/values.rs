@@ -1,11 +1,11 @@
 //! The Helm values of a pool, before patches.
 
+use argosmith_argocd::object::WAVE;
 use argosmith_model::arc::{Listener, Proxy, RunnerPool};
 use argosmith_model::{Field, Url, Value, object};
 
 use super::pool::SCALE_SET_WAVE;
 use super::{Controller, Release, container, placement};
-use crate::wave;
 
 pub(super) fn values(
     pool: &RunnerPool,
@@ -20,7 +20,7 @@ pub(super) fn values(
     let needs_metrics =
         release == Release(0, 11, 0) && controller.is_some_and(Controller::has_metrics);
     // On removal the scale set then goes first, while the Role that its finalizer needs still stands.
-    let order = object! { "autoscalingRunnerSet": object! { "annotations": Value::map([(wave::ANNOTATION, SCALE_SET_WAVE)]) } };
+    let order = object! { "autoscalingRunnerSet": object! { "annotations": Value::map([(WAVE, SCALE_SET_WAVE)]) } };
     let tls = pool.ca_certificate.get().map(|ca| {
         object! {
             "certificateFrom": object! { "configMapKeyRef": object! { "name": &ca.config_map, "key": &ca.key } },

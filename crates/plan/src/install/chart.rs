@@ -3,7 +3,7 @@
 use argosmith_model::{Patch, Value, object};
 use serde::{Deserialize, Serialize};
 
-use super::{Instance, versions};
+use super::{PlannedInstance, versions};
 use crate::Plan;
 use crate::apps::plugin_values;
 
@@ -19,7 +19,7 @@ pub struct ArgoCdChart {
 }
 
 impl ArgoCdChart {
-    pub(super) fn of(instance: &Instance) -> ArgoCdChart {
+    pub(super) fn of(instance: &PlannedInstance) -> ArgoCdChart {
         let argocd = &instance.argocd;
         let repository = argocd
             .chart_repo
@@ -36,7 +36,7 @@ impl ArgoCdChart {
 }
 
 /// Writes the values, and returns the sources that render the same release.
-pub(super) fn lower(plan: &mut Plan, instance: &Instance, patch: &Patch) -> Vec<Value> {
+pub(super) fn lower(plan: &mut Plan, instance: &PlannedInstance, patch: &Patch) -> Vec<Value> {
     let (argocd, chart) = (&instance.argocd, ArgoCdChart::of(instance));
     let mut values = object! {};
     if argocd.version.is_set() && versions::exact_chart(instance.version()) != Some(&chart.version)

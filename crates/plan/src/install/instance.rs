@@ -1,28 +1,22 @@
 //! An Argo CD, and where it finds `manifests/`.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
+use argosmith_argocd::Instance;
 use argosmith_model::apps::Cluster;
 use argosmith_model::install::{ArgoCd, Install};
-use argosmith_model::{Declared, Kind, Owner, RepoPath, Str, Value, Version, object};
+use argosmith_model::{Declared, Kind, RepoPath, Value, Version, object};
 use serde::{Deserialize, Serialize};
 
 use crate::Plan;
 
-/// One Argo CD.
-pub struct Instance {
-    /// The name of its cluster, and of its folder in `manifests/`.
-    pub name: Str,
+/// One Argo CD, with what the config says of it.
+pub struct PlannedInstance {
+    /// It as Argo CD's objects know it. Its name is also that of its folder in `manifests/`.
+    pub deployed: Arc<Instance>,
     /// What was declared.
     pub argocd: ArgoCd,
-    /// Its cluster's declaration.
-    pub owner: Owner,
-    /// Its namespace.
-    pub namespace: Str,
-    /// The repository that holds `manifests/`.
-    pub repo: Value,
-    /// The revision that it follows.
-    pub revision: Value,
     /// The folder of that repository that holds `manifests/`; `.` for its root.
     pub folder: String,
 }
@@ -36,15 +30,20 @@ pub struct StatedFolder {
     pub place: String,
 }
 
-impl Instance {
-    pub(crate) fn new(cluster: &Declared<Cluster>) -> Instance {
+impl PlannedInstance {
+    pub(crate) fn new(cluster: &Declared<Cluster>) -> PlannedInstance {
         let argocd = cluster.argocd.get().cloned().unwrap_or_default();
-        Instance {
+        let deployed = Instance {
             name: cluster.name.text().into(),
-            owner: cluster.owner.clone(),
             namespace: argocd.namespace.text_or("argocd").into(),
             repo: argocd.repo.value(),
             revision: argocd.revision.value(),
+            default_branch: None,
+            version: Some(release(&argocd)),
+            owner: cluster.owner.clone(),
+        };
+        PlannedInstance {
+            deployed: Arc::new(deployed),
             folder: RepoPath::join([argocd.folder.text()]),
             argocd,
         }
@@ -57,26 +56,7 @@ impl Instance {
 
     /// Its version of Argo CD, without a `v`.
     pub fn version(&self) -> &str {
-        self.argocd
-            .version
-            .get()
-            .map_or(super::versions::DEFAULT_VERSION, |version| version.bare())
-    }
-
-    /// Whether both its image and its CRDs are of this release or a later one.
-    pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
-        let chart = self
-            .argocd
-            .chart_version
-            .get()
-            .map(|pin| Version::parse(pin));
-        // The table has the last chart of each version, and an unknown chart is a newer one.
-        let mut charts = super::CHARTS.iter();
-        let of_chart = chart.and_then(|pin| charts.find(|(_, last)| Version::parse(last) >= pin));
-        [Some(self.version()), of_chart.map(|(argocd, _)| *argocd)]
-            .into_iter()
-            .flatten()
-            .all(|version| Version::parse(version) >= Some((major, minor, 0)))
+        version(&self.argocd)
     }
 
     /// The name of the Application through which it manages itself, if it does.
@@ -100,7 +80,7 @@ impl Instance {
         RepoPath::join([start, path])
     }
 
-    /// The path that [`crate::Files`] takes for a path in the repository.
+    /// The path from the workspace of a path in the repository.
     pub fn local_path(&self, repo_path: &str) -> String {
         let repo_path = RepoPath::join([repo_path]);
         let mut parts = repo_path.split('/').peekable();
@@ -121,6 +101,32 @@ impl Instance {
     }
 }
 
+impl Deref for PlannedInstance {
+    type Target = Instance;
+
+    fn deref(&self) -> &Instance {
+        &self.deployed
+    }
+}
+
+fn version(argocd: &ArgoCd) -> &str {
+    let stated = argocd.version.get();
+    stated.map_or(super::versions::DEFAULT_VERSION, |version| version.bare())
+}
+
+/// The release that both its image and its CRDs have reached.
+fn release(argocd: &ArgoCd) -> (u32, u32) {
+    let chart = argocd.chart_version.get().map(|pin| Version::parse(pin));
+    // The table has the last chart of each version, and an unknown chart is a newer one.
+    let mut charts = super::CHARTS.iter();
+    let of_chart = chart.and_then(|pin| charts.find(|(_, last)| Version::parse(last) >= pin));
+    let both = [Some(version(argocd)), of_chart.map(|(argocd, _)| *argocd)];
+    let older = both.into_iter().flatten().map(Version::parse).min();
+    older
+        .flatten()
+        .map_or((0, 0), |(major, minor, _)| (major, minor))
+}
+
 pub(crate) fn instances(plan: &mut Plan) {
     let fleet = plan.fleet.clone();
     let mut folders = Vec::new();
@@ -128,7 +134,7 @@ pub(crate) fn instances(plan: &mut Plan) {
         .all::<Cluster>()
         .filter(|cluster| cluster.argocd.is_set())
     {
-        let instance = Instance::new(cluster);
+        let instance = PlannedInstance::new(cluster);
         let place = plan.place(instance.argocd.folder.origin().or(instance.argocd.origin()));
         folders.push(StatedFolder {
             folder: instance.folder.clone(),

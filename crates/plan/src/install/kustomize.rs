@@ -2,12 +2,12 @@
 
 use argosmith_model::{RepoPath, Value, object};
 
-use super::{Instance, root};
+use super::{PlannedInstance, root};
 use crate::Plan;
 use crate::apps::plugin_objects;
 
 /// Writes the kustomization, and returns it as a source.
-pub(super) fn lower(plan: &mut Plan, instance: &Instance) -> Vec<Value> {
+pub(super) fn lower(plan: &mut Plan, instance: &PlannedInstance) -> Vec<Value> {
     // A second argocd-cm under `resources` would clash with upstream's. A patch finds it by its
     // target, since upstream's has no namespace yet.
     let target = |kind: &str, name: &str| object! { "kind": kind, "name": name };
@@ -71,7 +71,7 @@ pub(super) fn lower(plan: &mut Plan, instance: &Instance) -> Vec<Value> {
 
 /// Argo CD reads these settings only when it starts, so they go on its pods too, as the chart's
 /// checksums do.
-fn restart_on_change(plan: &Plan, instance: &Instance) -> Option<Value> {
+fn restart_on_change(plan: &Plan, instance: &PlannedInstance) -> Option<Value> {
     let settings = &plan.settings.instances[&instance.name];
     let changed = settings.additions();
     let timeouts = changed
@@ -92,7 +92,7 @@ fn restart_on_change(plan: &Plan, instance: &Instance) -> Option<Value> {
 }
 
 /// Where Argo CD's manifest is, as the kustomization names it.
-fn manifest(instance: &Instance) -> String {
+fn manifest(instance: &PlannedInstance) -> String {
     let location = &instance.argocd.install_manifest;
     match location.get() {
         None => format!(

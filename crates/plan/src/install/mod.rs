@@ -1,6 +1,7 @@
 //! Each Argo CD: its root Application, and what installs it.
 
 mod chart;
+mod installed;
 mod instance;
 mod kustomize;
 mod root;
@@ -13,10 +14,10 @@ use std::sync::Arc;
 
 use argosmith_model::install::Install;
 use argosmith_model::{Patch, Value, object};
-
 pub use chart::ArgoCdChart;
+pub(crate) use installed::finish;
 pub(crate) use instance::instances;
-pub use instance::{Instance, StatedFolder};
+pub use instance::{PlannedInstance, StatedFolder};
 pub use secrets::{GITHUB_KEYS, SiteSecret, secrets_by_cluster};
 pub use site::{Installation, Installer, Site, SiteApplication, site};
 pub use terraform::{BUILT_IN_NAMESPACES, secret_variables};
@@ -47,7 +48,11 @@ pub(crate) fn lower(plan: &mut Plan) {
 }
 
 /// Writes what installs Argo CD, and returns the sources through which it then manages itself.
-fn installer_files(plan: &mut Plan, instance: &Arc<Instance>, patch: &Patch) -> Option<Vec<Value>> {
+fn installer_files(
+    plan: &mut Plan,
+    instance: &Arc<PlannedInstance>,
+    patch: &Patch,
+) -> Option<Vec<Value>> {
     match instance.install() {
         Install::External => {
             other_settings(plan, instance);
@@ -59,7 +64,7 @@ fn installer_files(plan: &mut Plan, instance: &Arc<Instance>, patch: &Patch) -> 
 }
 
 /// The data of argocd-cm: all of it, or the keys to add to one that is managed elsewhere.
-fn settings(plan: &Plan, instance: &Instance) -> Value {
+fn settings(plan: &Plan, instance: &PlannedInstance) -> Value {
     let settings = &plan.settings.instances[&instance.name];
     match instance.install() {
         Install::External => settings.additions(),
@@ -68,7 +73,7 @@ fn settings(plan: &Plan, instance: &Instance) -> Value {
 }
 
 /// Writes the keys for Argo CD's other ConfigMaps, and returns the names of those that get any.
-fn other_settings(plan: &mut Plan, instance: &Instance) -> Vec<&'static str> {
+fn other_settings(plan: &mut Plan, instance: &PlannedInstance) -> Vec<&'static str> {
     let settings = &plan.settings.instances[&instance.name];
     let maps = [
         ("argocd-cmd-params-cm", settings.params.clone()),
@@ -90,7 +95,7 @@ fn other_settings(plan: &mut Plan, instance: &Instance) -> Vec<&'static str> {
     names
 }
 
-fn config_map(instance: &Instance, name: &str, data: Value) -> Value {
+fn config_map(instance: &PlannedInstance, name: &str, data: Value) -> Value {
     // A whole object could be applied, which would remove the keys of whoever manages Argo CD.
     if instance.install() == Install::External {
         return object! { "data": data };
@@ -108,7 +113,7 @@ fn config_map(instance: &Instance, name: &str, data: Value) -> Value {
 }
 
 /// `path` is relative to the instance's folder.
-fn emit(plan: &mut Plan, instance: &Instance, path: &str, documents: Vec<Value>) {
+fn emit(plan: &mut Plan, instance: &PlannedInstance, path: &str, documents: Vec<Value>) {
     let path = format!("{}/{path}", instance.name);
     plan.emit(path, &instance.owner, Content::Yaml(documents));
 }

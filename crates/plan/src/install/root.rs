@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::object::WAVE;
+use argosmith_argocd::{Application, IN_CLUSTER_SERVER, Via};
 use argosmith_model::apps::SyncPolicy;
 use argosmith_model::install::Install;
 use argosmith_model::{Origin, Patch, Value, object};
 
-use super::Instance;
-use crate::apps::{IN_CLUSTER, root_retry, sync_policy, with_usual_retry};
-use crate::{Application, Plan, Via, wave};
+use super::PlannedInstance;
+use crate::Plan;
+use crate::apps::{root_retry, sync_policy, with_usual_retry};
 
 /// Argo CD is running already, so nothing needs to wait for its own Application.
 const LAST_WAVE: &str = "100";
 
 /// Returns the root.
-pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>) -> Value {
+pub(super) fn lower(plan: &mut Plan, instance: &Arc<PlannedInstance>) -> Value {
     let source = object! {
         "repoURL": &instance.repo,
         "targetRevision": &instance.revision,
@@ -39,14 +41,14 @@ pub(super) fn lower(plan: &mut Plan, instance: &Arc<Instance>) -> Value {
     root
 }
 
-pub(super) fn namespace(instance: &Instance) -> Value {
+pub(super) fn namespace(instance: &PlannedInstance) -> Value {
     object! { "apiVersion": "v1", "kind": "Namespace", "metadata": object! { "name": &instance.namespace } }
 }
 
 /// Adopts the install, if the instance manages itself.
 pub(super) fn own_application(
     plan: &mut Plan,
-    instance: &Arc<Instance>,
+    instance: &Arc<PlannedInstance>,
     sources: Vec<Value>,
     patch: &Patch,
 ) {
@@ -60,14 +62,14 @@ pub(super) fn own_application(
         with_usual_retry(SyncPolicy::default(), instance),
     );
     own.entry("metadata")
-        .set("annotations", Value::map([(wave::ANNOTATION, LAST_WAVE)]));
+        .set("annotations", Value::map([(WAVE, LAST_WAVE)]));
     patch.application.apply(&mut own);
     add(plan, instance, own, Via::Root);
 }
 
 /// It has no finalizer, so that deleting it by mistake does not take the fleet or Argo CD with it.
 fn application(
-    instance: &Instance,
+    instance: &PlannedInstance,
     name: Value,
     mut sources: Vec<Value>,
     sync: SyncPolicy,
@@ -82,19 +84,20 @@ fn application(
             "project": instance.argocd.root_project.value().or("default"),
             "source": if sources.len() == 1 { sources.pop() } else { None },
             "sources": Value::from(sources).non_empty(),
-            "destination": object! { "server": IN_CLUSTER, "namespace": &instance.namespace },
+            "destination": object! { "server": IN_CLUSTER_SERVER, "namespace": &instance.namespace },
             "syncPolicy": sync_policy(&sync, false),
         },
     }
 }
 
-fn add(plan: &mut Plan, instance: &Arc<Instance>, object: Value, via: Via) {
+fn add(plan: &mut Plan, instance: &Arc<PlannedInstance>, object: Value, via: Via) {
     let (cluster, owner) = (instance.name.clone(), instance.owner.clone());
-    plan.applications.push(Application {
-        instance: instance.clone(),
+    plan.deployment.applications.push(Application {
+        instance: instance.deployed.clone(),
         cluster,
         object,
         via,
         owner,
+        sources: Vec::new(),
     });
 }

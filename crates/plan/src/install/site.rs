@@ -1,12 +1,13 @@
 //! What one cluster should hold, for the commands that reach a cluster.
 
+use argosmith_argocd::Via;
 use argosmith_model::install::Install;
 use argosmith_model::{Value, nearest};
 use serde::{Deserialize, Serialize};
 
-use super::{ArgoCdChart, Instance, SiteSecret, secrets_by_cluster};
+use super::{ArgoCdChart, PlannedInstance, SiteSecret, secrets_by_cluster};
+use crate::Plan;
 use crate::settings::Check;
-use crate::{Plan, Via};
 
 /// One cluster of the fleet.
 #[derive(Serialize, Deserialize)]
@@ -95,7 +96,7 @@ impl Site {
             .filter(|pool| pool.placed.cluster.name == name);
         let scale_sets = pools.map(|pool| {
             let namespace =
-                &plan.applications[pool.application].object["spec"]["destination"]["namespace"];
+                &plan.deployment.applications[pool.application].object["spec"]["destination"]["namespace"];
             let name = pool.values["runnerScaleSetName"]
                 .as_str()
                 .unwrap_or(&pool.placed.name);
@@ -107,7 +108,11 @@ impl Site {
                 name.replace('_', "-")
             )
         });
-        let deployers = plan.applications.iter().filter(|one| one.cluster == name);
+        let deployers = plan
+            .deployment
+            .applications
+            .iter()
+            .filter(|one| one.cluster == name);
         let settings = plan.settings.instances.get(&cluster.instance.name);
         let checks = settings.into_iter().flat_map(|settings| &settings.checks);
         Ok(Site {
@@ -126,8 +131,9 @@ impl Site {
 }
 
 impl Installation {
-    fn of(plan: &Plan, instance: &Instance) -> Installation {
+    fn of(plan: &Plan, instance: &PlannedInstance) -> Installation {
         let own = plan
+            .deployment
             .applications
             .iter()
             .filter(|application| application.instance.name == instance.name);
@@ -144,6 +150,7 @@ impl Installation {
             }
         });
         let sets: Vec<&Value> = plan
+            .deployment
             .objects_of("ApplicationSet")
             .filter(|set| set.instance.name == instance.name)
             .map(|set| &set.object)

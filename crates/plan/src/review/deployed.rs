@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use argosmith_model::Str;
+use argosmith_argocd::{Application, Reader, set_parameter};
 use argosmith_model::review::{Deployed, DeployedCluster};
+use argosmith_model::{Str, Value};
 
-use super::values::Reader;
-use crate::sets::sources;
-use crate::{Application, Plan};
+use crate::Plan;
 
-/// A view of each of [`Plan::applications`], in their order.
+/// A view of each of the plan's Applications, in their order.
 pub fn deployed(plan: &Plan) -> Vec<Deployed> {
     let clusters: HashMap<&Str, Arc<DeployedCluster>> = plan
         .clusters
@@ -37,17 +36,17 @@ pub fn deployed(plan: &Plan) -> Vec<Deployed> {
         .iter()
         .map(|app| (app.application, app))
         .collect();
-    let mut reader = Reader::new(plan);
+    let mut reader = Reader::new(&plan.checkouts, None);
 
     let view = |(index, application): (usize, &Application)| {
         let app = apps.get(&index);
         let rendered = app.map_or(&[][..], |app| &app.rendered);
-        let sources = [sources(&application.object), rendered].concat();
+        let sources = [application.written_sources(), rendered].concat();
         let (name, values) = match pools.get(&index) {
             Some(pool) => (pool.placed.name.clone(), pool.values.clone()),
             None => (
                 app.map_or_else(|| short_name(application), |app| app.placed.name.clone()),
-                reader.values(application, &sources),
+                values(&mut reader, application, &sources),
             ),
         };
         let cluster = clusters
@@ -64,7 +63,29 @@ pub fn deployed(plan: &Plan) -> Vec<Deployed> {
             pools.contains_key(&index),
         )
     };
-    plan.applications.iter().enumerate().map(view).collect()
+    plan.deployment
+        .applications
+        .iter()
+        .enumerate()
+        .map(view)
+        .collect()
+}
+
+/// What Helm is given by `sources`, which include those that `generate` renders.
+fn values(reader: &mut Reader<'_>, application: &Application, sources: &[Value]) -> Value {
+    let mut whole = application.clone();
+    whole
+        .object
+        .entry("spec")
+        .set("sources", Value::list(sources));
+    reader.read_sources([&mut whole]);
+    whole.sources.iter().fold(Value::NULL, |below, source| {
+        let mut values = source.values_over(below);
+        for parameter in source.spec["helm"]["parameters"].items() {
+            set_parameter(&mut values, parameter);
+        }
+        values
+    })
 }
 
 fn short_name(application: &Application) -> Str {

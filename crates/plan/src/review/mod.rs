@@ -2,11 +2,9 @@
 
 mod deployed;
 mod explain;
-mod values;
 
 use argosmith_model::review::Acknowledgement;
 use argosmith_model::{Value, object};
-
 pub use deployed::deployed;
 
 use crate::{Content, Plan};

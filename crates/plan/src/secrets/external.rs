@@ -1,12 +1,14 @@
 //! ExternalSecrets.
 
+use argosmith_argocd::object::WAVE;
 use argosmith_argocd::template::escape;
+use argosmith_argocd::{Object, Via};
 use argosmith_model::secrets::ExternalSecret;
 use argosmith_model::{Owner, Value, object};
 
 use super::SecretUse;
 use crate::apps::PlannedCluster;
-use crate::{Content, Object, Plan, wave};
+use crate::{Content, Plan, wave};
 
 pub(super) fn lower(
     plan: &mut Plan,
@@ -39,7 +41,7 @@ pub(super) fn lower(
     }
     // The root may itself install the operator, so its dry run must not stop at an unknown kind.
     let annotations = [
-        (wave::ANNOTATION, wave::CREDENTIALS.to_string()),
+        (WAVE, wave::CREDENTIALS.to_string()),
         (
             "argocd.argoproj.io/sync-options",
             "SkipDryRunOnMissingResource=true".into(),
@@ -48,8 +50,9 @@ pub(super) fn lower(
     object
         .entry("metadata")
         .set("annotations", Value::map(annotations));
-    plan.objects.push(Object {
-        instance: cluster.instance.clone(),
+    plan.deployment.objects.push(Object {
+        instance: cluster.instance.deployed.clone(),
+        via: Via::Root,
         object,
         owner: owner.clone(),
     });

@@ -6,16 +6,16 @@ mod order;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argosmith_argocd::Via;
 use argosmith_model::apps::{Deletion, Delivery, SyncPolicy};
 use argosmith_model::secrets::{Provider, Secret, SecretKind, Source};
 use argosmith_model::{Declared, Field, Given, Origin, Owner, Str, Value, object};
+pub(crate) use order::finish;
 use serde::{Deserialize, Serialize};
 
 use crate::apps::{Draft, IGNORE_HEALTH, PlannedCluster, secret_retry};
-use crate::install::Instance;
-use crate::{Content, Plan, Via, wave};
-
-pub(crate) use order::finish;
+use crate::install::PlannedInstance;
+use crate::{Content, Plan, wave};
 
 /// The version of `secrets.yaml`.
 const LIST_FORMAT: i64 = 1;
@@ -192,7 +192,7 @@ impl Plan {
     pub fn use_argocd_secret(
         &mut self,
         user: &Owner,
-        instance: &Instance,
+        instance: &PlannedInstance,
         name: &Value,
         keys: &[&str],
     ) -> Option<&mut SecretUse> {
@@ -313,6 +313,8 @@ fn deploy(
     // Its operator may come in a later wave. What needs the Secret waits for that by itself.
     let annotations = application.object.entry("metadata").entry("annotations");
     annotations.set(IGNORE_HEALTH, "true");
-    plan.secrets.applications.push(plan.applications.len());
-    plan.applications.push(application);
+    plan.secrets
+        .applications
+        .push(plan.deployment.applications.len());
+    plan.deployment.applications.push(application);
 }

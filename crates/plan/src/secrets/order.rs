@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argosmith_argocd::object::{WAVE, sync_wave};
+use argosmith_argocd::{Application, Via};
 use argosmith_model::apps::Source;
 use argosmith_model::{Str, Value};
 
 use super::{Provision, SecretUse};
 use crate::apps::{IGNORE_HEALTH, PlannedApp};
-use crate::{Application, Plan, Via, settings, wave};
+use crate::{Plan, settings, wave};
 
 /// What the name of an operator's app, chart or folder holds.
 const OPERATORS: [(&str, Provision); 3] = [
@@ -36,7 +38,7 @@ pub(crate) fn finish(plan: &mut Plan) {
         }
         // What those apps need goes ahead of them. In the same wave, they would see it only minutes later.
         let ahead = earliest.saturating_sub(1);
-        let objects = plan.objects.iter_mut();
+        let objects = plan.deployment.objects.iter_mut();
         for one in objects.filter(|one| one.instance.name == instance) {
             match one.object["kind"].text() {
                 "AppProject" | "Secret" => no_later_than(&mut one.object, ahead),
@@ -45,7 +47,7 @@ pub(crate) fn finish(plan: &mut Plan) {
             };
         }
         for &index in &plan.secrets.applications {
-            let application = &mut plan.applications[index];
+            let application = &mut plan.deployment.applications[index];
             if application.instance.name == instance {
                 no_later_than(&mut application.object, earliest);
             }
@@ -70,15 +72,20 @@ fn bring_forward(plan: &mut Plan, cluster: &Str, credentials: i64) -> i64 {
         let supplies =
             |index: usize| (suppliers.iter()).any(|app| plan.apps.apps[*app].application == index);
         let namespaces: BTreeSet<&str> = secrets.iter().map(|used| used.namespace.text()).collect();
-        let readers = plan.applications.iter().enumerate().filter(|(index, one)| {
-            one.cluster == *cluster
-                && is_waited_for(one)
-                && namespaces.contains(one.object["spec"]["destination"]["namespace"].text())
-                && !supplies(*index)
-        });
+        let readers = plan
+            .deployment
+            .applications
+            .iter()
+            .enumerate()
+            .filter(|(index, one)| {
+                one.cluster == *cluster
+                    && is_waited_for(one)
+                    && namespaces.contains(one.object["spec"]["destination"]["namespace"].text())
+                    && !supplies(*index)
+            });
         let for_argocd = secrets.iter().any(|used| !used.labels.is_null());
         let needed = readers
-            .map(|(_, one)| wave::of(&one.object))
+            .map(|(_, one)| sync_wave(&one.object))
             .chain(for_argocd.then_some(credentials))
             .min();
         moves.extend(
@@ -90,7 +97,10 @@ fn bring_forward(plan: &mut Plan, cluster: &Str, credentials: i64) -> i64 {
     let mut earliest = i64::MAX;
     while let Some((app, wave)) = moves.pop() {
         let app = &plan.apps.apps[app];
-        if no_later_than(&mut plan.applications[app.application].object, wave) {
+        if no_later_than(
+            &mut plan.deployment.applications[app.application].object,
+            wave,
+        ) {
             earliest = earliest.min(wave);
             let before = wave.saturating_sub(1);
             moves.extend(app.after.iter().map(|(earlier, _)| (*earlier, before)));
@@ -116,7 +126,8 @@ fn suppliers(plan: &Plan, cluster: &Str, provider: Provision) -> Vec<usize> {
         let is_operator = names(app).any(|name| {
             (OPERATORS.iter()).any(|(part, of)| *of == provider && name.contains(part))
         });
-        is_operator || with_store.contains(plan.applications[app.application].name().text())
+        is_operator
+            || with_store.contains(plan.deployment.applications[app.application].name().text())
     };
     let apps = plan.apps.apps.iter().enumerate();
     apps.filter(|(_, app)| app.placed.cluster.name == *cluster && supplies(app))
@@ -137,10 +148,10 @@ fn names(app: &PlannedApp) -> impl Iterator<Item = &str> {
 
 /// Returns whether the object moved.
 fn no_later_than(object: &mut Value, latest: i64) -> bool {
-    let is_later = wave::of(object) > latest;
+    let is_later = sync_wave(object) > latest;
     if is_later {
         let annotations = object.entry("metadata").entry("annotations");
-        annotations.set(wave::ANNOTATION, latest.to_string());
+        annotations.set(WAVE, latest.to_string());
     }
     is_later
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::Entry;
 use argosmith_argocd::glob::Glob;
 use argosmith_model::apps::App;
 use argosmith_model::sets::Discovery;
@@ -10,7 +11,7 @@ use argosmith_model::{
 };
 
 use super::entry;
-use crate::{FolderEntry, Plan};
+use crate::Plan;
 
 const RULE: &str = "empty-discovery";
 
@@ -56,7 +57,7 @@ fn apps_of(plan: &mut Plan, discovery: &Declared<Discovery>) -> Vec<App> {
     let mut apps = Vec::new();
     for found in entries(plan, discovery, &folder) {
         let path = RepoPath::join([folder.as_str(), &found.name]);
-        let own = match found.is_folder {
+        let own = match found.is_folder() {
             true => Some(entry::folder(plan, &path, discovery.path.origin())),
             false => entry::file(plan, owner, &path, discovery.path.origin()),
         };
@@ -86,7 +87,7 @@ fn allowing(discovery: &Discovery) -> App {
     App::__new(Origin::NONE).allow(discovery.allow.is_set().then_some(pairs), at)
 }
 
-fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Vec<FolderEntry> {
+fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Vec<Entry> {
     let (owner, at) = (&discovery.owner, discovery.path.origin());
     if folder == "." {
         let message = "this folder holds the config and its output, which are not apps";
@@ -101,7 +102,7 @@ fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Ve
     }
     let mut entries = plan.files.list(folder).unwrap_or_default();
     entries.retain(|found| {
-        !found.name.starts_with('.') && (found.is_folder || entry::stem(&found.name).is_some())
+        !found.name.starts_with('.') && (found.is_folder() || entry::stem(&found.name).is_some())
     });
     if entries.is_empty() {
         let message = format!(
@@ -126,7 +127,7 @@ fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Ve
         compile(discovery.include.items()),
         compile(discovery.exclude.items()),
     );
-    let matches = |glob: &Glob, found: &FolderEntry| {
+    let matches = |glob: &Glob, found: &Entry| {
         glob.matches(&found.name) || entry::stem(&found.name).is_some_and(|stem| glob.matches(stem))
     };
     let written = discovery

@@ -1,10 +1,10 @@
 //! One entry of a discovered folder, as the fields of an app.
 
+use argosmith_argocd::Tool;
 use argosmith_model::apps::{App, DirectorySource, HelmSource, KustomizeSource};
-use argosmith_model::{Data, Origin, Owner, Value, Values, nearest};
+use argosmith_model::{Data, Origin, Owner, RepoPath, Value, Values, nearest};
 
 use crate::Plan;
-use crate::apps::KUSTOMIZATION_FILES;
 
 /// Each key of an entry's file, with the type of its value.
 const KEYS: [(&str, &str); 7] = [
@@ -23,24 +23,19 @@ pub(super) fn stem(name: &str) -> Option<&str> {
     matches!(ending.to_ascii_lowercase().as_str(), "yaml" | "yml").then_some(stem)
 }
 
-fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 pub(super) fn folder(plan: &Plan, path: &str, named_by: Origin) -> App {
     let at = named_by.in_file(path, 0);
     let entries = plan.files.list(path).unwrap_or_default();
-    let has = |name: &str| entries.iter().any(|entry| entry.name == name);
-    let app = App::__new(at).name(base_name(path), at);
-    if has("Chart.yaml") {
-        app.source(HelmSource::__new(at).path(path, at), at)
-    } else if KUSTOMIZATION_FILES.into_iter().any(has) {
-        app.source(KustomizeSource::__new(at).path(path, at), at)
-    } else {
-        app.source(
+    let app = App::__new(at).name(RepoPath::name(path), at);
+    let is_chart = entries.iter().any(|entry| entry.name == "Chart.yaml");
+    match Tool::detect(&entries) {
+        // The source names its tool, so a chart stays one though it has a kustomization too.
+        _ if is_chart => app.source(HelmSource::__new(at).path(path, at), at),
+        Tool::Kustomize => app.source(KustomizeSource::__new(at).path(path, at), at),
+        _ => app.source(
             DirectorySource::__new(at).path(path, at).recurse(true, at),
             at,
-        )
+        ),
     }
 }
 
@@ -60,7 +55,7 @@ pub(super) fn file(plan: &mut Plan, owner: &Owner, path: &str, named_by: Origin)
         .chart(text("chart"), origin("chart"))
         .version(text("version"), origin("version"));
     let app = App::__new(at)
-        .name(text("name").or(stem(base_name(path))), origin("name"))
+        .name(text("name").or(stem(RepoPath::name(path))), origin("name"))
         .namespace(text("namespace"), origin("namespace"))
         .enabled(entry["enabled"].as_bool(), origin("enabled"))
         .values(

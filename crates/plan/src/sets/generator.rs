@@ -4,10 +4,10 @@ use argosmith_model::sets::{Generator, GitGenerator};
 use argosmith_model::{Field, Kind, LabelKey, Located, Map, RepoPath, Text, Value, object};
 
 use super::text::templated;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
 /// One entry of `generators`, as the set holds it.
-pub(super) fn lower(generator: &Generator, instance: &Instance) -> Value {
+pub(super) fn lower(generator: &Generator, instance: &PlannedInstance) -> Value {
     let mut entry = entry(generator, instance);
     write_templates(&mut entry, false);
     entry
@@ -25,7 +25,7 @@ pub(super) fn gives_clusters(generator: &Generator) -> bool {
     }
 }
 
-fn entry(generator: &Generator, instance: &Instance) -> Value {
+fn entry(generator: &Generator, instance: &PlannedInstance) -> Value {
     let child = |generator: &Generator| entry(generator, instance);
     let (kind, body, origin, filter) = match generator {
         Generator::List(list) => {
@@ -66,7 +66,7 @@ fn selector<V: argosmith_model::Setting>(labels: &Field<Map<LabelKey, V>>) -> Va
         .non_empty()
 }
 
-fn git_body(git: &GitGenerator, instance: &Instance) -> Value {
+fn git_body(git: &GitGenerator, instance: &PlannedInstance) -> Value {
     let is_own = git
         .repo
         .get()

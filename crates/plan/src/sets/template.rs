@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use argosmith_argocd::Via;
 use argosmith_model::apps::{App, SyncPolicy, Workload};
 use argosmith_model::sets::{ApplicationSet, Piece, param, param_expr, pieces};
 use argosmith_model::{Declared, Kind, Origin, Owner, Setting, Value, object};
 
 use super::generator::gives_clusters;
 use super::text::templated;
+use crate::Plan;
 use crate::apps::{Draft, PlannedCluster};
-use crate::{Plan, Via};
 
 /// The fields of an app that need it to be known at compile time, and what to do without them.
 const NOT_FOR_SETS: [(&str, &str); 8] = [

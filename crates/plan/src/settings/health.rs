@@ -11,7 +11,7 @@ use super::check::complete;
 use super::keys::{Customization, Keys};
 use super::{Case, Check, Script, Selector, Source, declarative, shipped};
 use crate::Plan;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
 /// A check, and the instances that it is limited to.
 pub(super) type Placed = (Arc<Check>, Option<BTreeSet<Str>>);
@@ -265,7 +265,7 @@ pub fn objects(documents: &[Value]) -> Vec<Value> {
 /// Writes the checks of one instance, and returns them. The user's replace the shipped ones.
 pub(super) fn write(
     keys: &mut Keys<'_>,
-    instance: &Instance,
+    instance: &PlannedInstance,
     settings: &Settings,
     declared: &[Placed],
 ) -> BTreeMap<Selector, Arc<Check>> {

@@ -4,183 +4,111 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use argosmith_model::{Origin, RepoPath, Value, object};
+use argosmith_argocd::{Application, File, Folder, Kustomization, Part, Tool};
+use argosmith_model::{RepoPath, Value, object};
 
 use super::{Filter, objects};
-use crate::apps::KUSTOMIZATION_FILES;
-use crate::sets::{is_own_repo, sources};
-use crate::{Application, Files, Plan, Via};
+use crate::Plan;
 
 /// The objects that Applications are known to deploy. Those that concern no setting may be missing,
 /// and a Kustomize patch or generator stands as the object that it changes or makes.
 pub fn deployed(plan: &Plan) -> impl Iterator<Item = (&Application, &Value)> {
-    let plain = plan
-        .sets
-        .manifests
-        .iter()
-        .flat_map(|(index, folders)| folders.iter().map(move |objects| (*index, objects)));
-    let built = plan
-        .settings
-        .built
-        .iter()
-        .map(|(index, objects)| (*index, objects));
-    plain.chain(built).flat_map(move |(index, objects)| {
-        objects
-            .iter()
-            .map(move |object| (&plan.applications[index], object))
-    })
+    let applications = &plan.deployment.applications;
+    let plain = (applications.iter()).flat_map(|one| one.objects().map(move |it| (one, it)));
+    let built = (plan.settings.built.iter())
+        .flat_map(|(index, objects)| objects.iter().map(|it| (&applications[*index], it)));
+    plain.chain(built)
 }
 
 pub(crate) fn finish(plan: &mut Plan) {
     let mut cache: HashMap<_, Arc<[Value]>> = HashMap::new();
-    for (index, application) in plan
-        .applications
-        .iter()
-        .enumerate()
-        .filter(|(_, one)| one.via != Via::Bootstrap)
-    {
-        let instance = &application.instance;
-        let Some(settings) = plan.settings.instances.get(&instance.name) else {
+    for (index, application) in plan.deployment.applications.iter().enumerate() {
+        let name = &application.instance.name;
+        let (Some(settings), Some(instance)) =
+            (plan.settings.instances.get(name), plan.instances.get(name))
+        else {
             continue;
         };
-        for source in sources(&application.object) {
-            let Some(path) = source["path"].as_str() else {
-                continue;
-            };
+        for source in &application.sources {
             let mut search = Search {
-                files: &*plan.files,
+                inputs: source.folder.as_ref().map_or(&[], |folder| &folder.inputs),
                 filter: &settings.filter,
-                named_by: source["path"].origin,
                 seen: HashSet::new(),
             };
-            let mut found = vec![Arc::from(
-                search.patches(&source["kustomize"]["patches"], "."),
-            )];
-            let is_built = source["plugin"].is_null() && source["directory"].is_null();
-            if is_built
-                && is_own_repo(
-                    instance,
-                    source["repoURL"].text(),
-                    source["targetRevision"].text(),
-                )
-            {
-                let key = (&instance.name, search.named_by, path);
-                found.push(
-                    cache
-                        .entry(key)
-                        .or_insert_with(|| search.source(&instance.local_path(path)).into())
-                        .clone(),
-                );
-            }
-            plan.settings.built.extend(
-                found
-                    .into_iter()
-                    .filter(|objects| !objects.is_empty())
-                    .map(|objects| (index, objects)),
-            );
+            let patches = &source.spec["kustomize"]["patches"];
+            let patched = Arc::from(search.patches(patches, source.spec["path"].text()));
+            // Argo CD's own kustomization is the one that may change argocd-cm.
+            let is_generated =
+                |it: &&Arc<Folder>| instance.local_path(&it.path).starts_with("manifests/");
+            let built = source
+                .folder
+                .as_ref()
+                .filter(|it| !is_generated(it))
+                .map(|folder| {
+                    let known = cache.entry((name, Arc::as_ptr(folder)));
+                    known
+                        .or_insert_with(|| search.folder(folder).into())
+                        .clone()
+                });
+            let found = built
+                .into_iter()
+                .chain([patched])
+                .filter(|it| !it.is_empty());
+            (plan.settings.built).extend(found.map(|objects| (index, objects)));
         }
     }
 }
 
 /// What cannot be read or parsed is passed over: it is for other rules, or for Argo CD, to report.
 struct Search<'a> {
-    files: &'a dyn Files,
+    inputs: &'a [Arc<File>],
     filter: &'a Filter,
-    named_by: Origin,
     seen: HashSet<String>,
 }
 
 impl Search<'_> {
-    fn source(&mut self, folder: &str) -> Vec<Value> {
-        // `generate` checks what it writes there, and reading that would make each build depend on the last.
-        if folder.split('/').next() == Some("manifests") {
-            return Vec::new();
+    fn folder(&mut self, folder: &Folder) -> Vec<Value> {
+        if let Some(kustomization) = &folder.kustomization {
+            return self.kustomization(kustomization);
         }
-        if self
-            .files
-            .list(folder)
-            .unwrap_or_default()
-            .iter()
-            .any(|entry| entry.name == "Chart.yaml")
-        {
-            self.templates(&RepoPath::join([folder, "templates"]))
-        } else {
-            self.kustomization(folder)
+        // Those templates of a chart that are plain YAML.
+        let templates = RepoPath::prefix(&RepoPath::join([folder.path.as_str(), "templates"]));
+        let files = self.inputs.iter().filter(|_| folder.tool == Tool::Helm);
+        let files = files.filter(|file| file.path.starts_with(&templates));
+        files.flat_map(|file| self.file(file)).collect()
+    }
+
+    fn file(&self, file: &File) -> Vec<Value> {
+        let text = file.text().unwrap_or_default();
+        let words = ["argocd-cm", "SecretStore"];
+        match words.iter().any(|word| text.contains(word)) || self.filter.could_exclude(text) {
+            true => objects(file.documents().unwrap_or_default()),
+            false => Vec::new(),
         }
     }
 
-    /// The templates of a chart that are plain YAML.
-    fn templates(&self, folder: &str) -> Vec<Value> {
-        let read = |entry: crate::FolderEntry| {
-            let path = RepoPath::join([folder, &entry.name]);
-            if entry.is_folder {
-                self.templates(&path)
-            } else {
-                self.file(&path)
-            }
-        };
-        self.files
-            .list(folder)
-            .unwrap_or_default()
-            .into_iter()
-            .flat_map(read)
-            .collect()
-    }
-
-    fn file(&self, path: &str) -> Vec<Value> {
-        let text = self.files.read(path).unwrap_or_default();
-        if !["argocd-cm", "SecretStore"]
-            .iter()
-            .any(|word| text.contains(word))
-            && !self.filter.could_exclude(&text)
-        {
-            return Vec::new();
+    fn kustomization(&mut self, kustomization: &Kustomization) -> Vec<Value> {
+        let (body, mut found) = (&kustomization.body, Vec::new());
+        if !self.seen.insert(kustomization.folder.clone()) {
+            return found;
         }
-        objects(&argosmith_yaml::read_located(&text, path, self.named_by).unwrap_or_default())
-    }
-
-    fn kustomization(&mut self, folder: &str) -> Vec<Value> {
-        let entries = self.files.list(folder).unwrap_or_default();
-        let entry = entries
-            .iter()
-            .find(|entry| KUSTOMIZATION_FILES.contains(&entry.name.as_str()));
-        let Some(entry) = entry.filter(|_| self.seen.insert(folder.into())) else {
-            return Vec::new();
-        };
-        let path = RepoPath::join([folder, &entry.name]);
-        let documents = argosmith_yaml::read_located(
-            &self.files.read(&path).unwrap_or_default(),
-            &path,
-            self.named_by,
-        );
-        let kustomization = documents.unwrap_or_default().pop().unwrap_or_default();
-
-        let mut found = Vec::new();
-        for part in ["resources", "bases", "components"]
-            .iter()
-            .flat_map(|field| kustomization[*field].items())
-        {
-            if !part.text().contains(':') {
-                let path = RepoPath::join([folder, part.text()]);
-                found.extend(self.file(&path));
-                found.extend(self.kustomization(&path));
+        for part in &kustomization.parts {
+            match part {
+                Part::File(manifest) => found.extend(self.file(&manifest.file)),
+                Part::Base(inner) | Part::Component(inner) => {
+                    found.extend(self.kustomization(inner))
+                }
+                Part::Unseen => {}
             }
         }
         for field in ["patches", "patchesStrategicMerge", "patchesJson6902"] {
-            found.extend(self.patches(&kustomization[field], folder));
+            found.extend(self.patches(&body[field], &kustomization.folder));
         }
-        found.extend(
-            kustomization["configMapGenerator"]
-                .items()
-                .iter()
-                .map(config_map),
-        );
-        if !kustomization["namespace"].is_null() {
-            found.iter_mut().for_each(|object| {
-                object
-                    .entry("metadata")
-                    .set("namespace", &kustomization["namespace"])
-            });
+        found.extend(body["configMapGenerator"].items().iter().map(config_map));
+        for object in &mut found {
+            object
+                .entry("metadata")
+                .set("namespace", &body["namespace"]);
         }
         found
     }
@@ -204,7 +132,9 @@ impl Search<'_> {
                     found.push(object);
                 }
             } else {
-                found.extend(self.file(&RepoPath::join([folder, body.text()])));
+                let path = RepoPath::join([folder, body.text()]);
+                let file = self.inputs.iter().filter(|file| file.path == path);
+                found.extend(file.flat_map(|file| self.file(file)));
             }
         }
         found.retain(|object| object["kind"] == "ConfigMap");

@@ -21,7 +21,6 @@ use std::sync::Arc;
 
 use argosmith_model::settings::Settings;
 use argosmith_model::{Origin, Owner, Str, Value, object};
-
 pub use check::{Case, Check, InstanceChecks, Source};
 pub use filter::{Excluded, Filter};
 pub use health::objects;
@@ -34,7 +33,7 @@ pub use selector::Selector;
 pub use stock::is_stock_key;
 
 use crate::Plan;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
 /// The name of the fact that holds a list of [`InstanceChecks`].
 pub const HEALTH_FACT: &str = "health";
@@ -57,7 +56,7 @@ pub struct Lowered {
 /// The settings of one Argo CD, after patches.
 pub struct InstanceSettings {
     /// That Argo CD.
-    pub instance: Arc<Instance>,
+    pub instance: Arc<PlannedInstance>,
     /// What was declared.
     pub declared: Settings,
     /// The data of argocd-cm.
@@ -154,13 +153,13 @@ pub(crate) fn lower(plan: &mut Plan) {
     plan.fact(HEALTH_FACT, &facts);
 }
 
-fn declared(instance: &Instance) -> Settings {
+fn declared(instance: &PlannedInstance) -> Settings {
     instance.argocd.settings.get().cloned().unwrap_or_default()
 }
 
 fn lower_instance(
     plan: &mut Plan,
-    instance: Arc<Instance>,
+    instance: Arc<PlannedInstance>,
     declared_checks: &[health::Placed],
 ) -> InstanceSettings {
     let (owner, declared) = (&instance.owner, declared(&instance));

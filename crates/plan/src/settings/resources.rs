@@ -8,9 +8,9 @@ use argosmith_model::{Field, Kind, List, Value, object};
 use super::keys::{Customization, Keys, yaml};
 use super::{Script, Selector, declarative, stock};
 use crate::Plan;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
-pub(super) fn write(keys: &mut Keys<'_>, instance: &Instance, settings: &Settings) {
+pub(super) fn write(keys: &mut Keys<'_>, instance: &PlannedInstance, settings: &Settings) {
     filters(keys, "resource.exclusions", &settings.exclusions);
     filters(keys, "resource.inclusions", &settings.inclusions);
     let defaulted = defaulted_fields(keys.plan, instance, settings);
@@ -69,12 +69,13 @@ fn filters(keys: &mut Keys<'_>, key: &str, filters: &Field<List<ResourceFilter>>
 /// as a difference for ever. It cannot be written out, since earlier releases refuse it.
 fn defaulted_fields(
     plan: &Plan,
-    instance: &Instance,
+    instance: &PlannedInstance,
     settings: &Settings,
 ) -> BTreeMap<Selector, Value> {
     const KEY: &str =
         "resource.customizations.ignoreDifferences.external-secrets.io_ExternalSecret";
-    let in_root = (plan.objects_of("ExternalSecret")).any(|one| one.instance.name == instance.name);
+    let in_root = (plan.deployment.objects_of("ExternalSecret"))
+        .any(|one| one.instance.name == instance.name);
     let is_given = settings.keys.entries().any(|(key, _)| key.as_str() == KEY);
     let paths = [".spec.data[]?.remoteRef", ".spec.dataFrom[]?.extract"]
         .map(|entry| format!(r#"{entry}.nullBytePolicy | select(. == "Ignore")"#));

@@ -5,7 +5,7 @@ use argosmith_model::{Kind, Value, object};
 
 use super::keys::{Keys, yaml};
 use crate::Plan;
-use crate::install::Instance;
+use crate::install::PlannedInstance;
 
 /// Argo CD does not see a Secret without this label.
 const PART_OF: (&str, &str) = ("app.kubernetes.io/part-of", "argocd");
@@ -57,7 +57,7 @@ impl<'a> SecretSettings<'a> {
     }
 }
 
-pub(super) fn use_secrets(plan: &mut Plan, instance: &Instance, settings: &Settings) {
+pub(super) fn use_secrets(plan: &mut Plan, instance: &PlannedInstance, settings: &Settings) {
     let connectors = settings
         .dex
         .items()

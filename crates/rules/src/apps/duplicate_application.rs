@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
-use argosmith_plan::{Application, Plan};
+use argosmith_argocd::Application;
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -28,8 +29,9 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let mut first: HashMap<_, &Application> = HashMap::with_capacity(plan.applications.len());
-    for application in &plan.applications {
+    let mut first: HashMap<_, &Application> =
+        HashMap::with_capacity(plan.deployment.applications.len());
+    for application in &plan.deployment.applications {
         let name = application.name().text();
         let key = (
             &application.instance.name,

@@ -23,7 +23,7 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         for ignored in application.object["spec"]["ignoreDifferences"].items() {
             if ["jsonPointers", "jqPathExpressions", "managedFieldsManagers"]
                 .iter()

@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use argosmith_argocd::object::sync_wave;
 use argosmith_plan::apps::IGNORE_HEALTH;
 use argosmith_plan::{Plan, wave};
 
@@ -31,6 +32,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let projects: HashSet<_> = plan
+        .deployment
         .objects_of("AppProject")
         .map(|project| {
             (
@@ -40,13 +42,16 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         })
         .collect();
     for app in &plan.apps.apps {
-        let (placed, object) = (&app.placed, &plan.applications[app.application].object);
-        let own = wave::of(object);
+        let (placed, object) = (
+            &app.placed,
+            &plan.deployment.applications[app.application].object,
+        );
+        let own = sync_wave(object);
         for (earlier, origin) in &app.after {
             let earlier = &plan.apps.apps[*earlier];
             let (name, other) = (
                 &earlier.placed.name,
-                &plan.applications[earlier.application].object,
+                &plan.deployment.applications[earlier.application].object,
             );
             let automated = &other["spec"]["syncPolicy"]["automated"];
             if automated.is_null() || automated["enabled"] == false {
@@ -68,10 +73,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     message,
                     format!("remove its annotation `{IGNORE_HEALTH}`, or drop it from `after`"),
                 );
-            } else if wave::of(other) >= own {
+            } else if sync_wave(other) >= own {
                 let message = format!(
                     "`{name}` is in wave {} and this app in wave {own}, so Argo CD would not wait for it",
-                    wave::of(other)
+                    sync_wave(other)
                 );
                 report.add(
                     &placed.owner,

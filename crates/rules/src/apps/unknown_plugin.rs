@@ -34,14 +34,14 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         let spec = &application.object["spec"];
         let sources = spec["sources"].items().iter().chain([&spec["source"]]);
         for name in sources
             .map(|source| &source["plugin"]["name"])
             .filter(|name| !name.text().is_empty())
         {
-            let instance = &application.instance;
+            let instance = plan.planned(&application.instance);
             let declared: Vec<String> = instance
                 .argocd
                 .plugins

@@ -45,7 +45,8 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let chart_versions = |application: usize| {
-        let sources = argosmith_plan::sets::sources(&plan.applications[application].object).iter();
+        let sources =
+            argosmith_argocd::sources(&plan.deployment.applications[application].object).iter();
         sources
             .filter(|source| source["chart"].text().starts_with("gha-runner-scale-set"))
             .map(|source| &source["targetRevision"])

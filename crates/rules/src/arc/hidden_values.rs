@@ -29,9 +29,10 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in plan.arc.pools.iter().filter(|pool| pool.is_patched()) {
-        for helm in argosmith_plan::sets::sources(&plan.applications[pool.application].object)
-            .iter()
-            .map(|source| &source["helm"])
+        for helm in
+            argosmith_argocd::sources(&plan.deployment.applications[pool.application].object)
+                .iter()
+                .map(|source| &source["helm"])
         {
             for key in ["values", "valuesObject", "parameters", "fileParameters"]
                 .into_iter()

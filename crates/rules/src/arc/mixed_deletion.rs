@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::Via;
 use argosmith_model::apps::Deletion;
-use argosmith_plan::{Plan, Via};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -30,7 +31,7 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let mut first = HashMap::new();
     for pool in &plan.arc.pools {
-        let Via::Set(set) = &plan.applications[pool.application].via else {
+        let Via::Set(set) = &plan.deployment.applications[pool.application].via else {
             continue;
         };
         let placed = &pool.placed;

@@ -4,7 +4,6 @@ use argosmith_plan::Plan;
 use argosmith_plan::arc::Pool;
 
 use super::fit::{Amounts, Demand, provided, show};
-
 use crate::Report;
 
 rule! {

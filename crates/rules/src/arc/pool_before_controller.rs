@@ -1,7 +1,9 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::Via;
+use argosmith_argocd::object::WAVE;
 use argosmith_model::Value;
-use argosmith_plan::{Plan, Via, wave};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -26,9 +28,9 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let annotation = |object: &Value| object["metadata"]["annotations"][wave::ANNOTATION].clone();
+    let annotation = |object: &Value| object["metadata"]["annotations"][WAVE].clone();
     let number = |wave: &Value| wave.text().trim().parse::<i64>().unwrap_or(0);
-    let sets = plan.objects_of("ApplicationSet");
+    let sets = plan.deployment.objects_of("ApplicationSet");
     let sets: HashMap<_, _> = sets
         .map(|set| {
             (
@@ -46,7 +48,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         else {
             continue;
         };
-        let application = &plan.applications[pool.application];
+        let application = &plan.deployment.applications[pool.application];
         let synced = match &application.via {
             Via::Set(name) => sets
                 .get(&(&application.instance.name, name.as_str()))
@@ -56,7 +58,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         let (own, controllers) = (
             annotation(synced),
-            annotation(&plan.applications[controller].object),
+            annotation(&plan.deployment.applications[controller].object),
         );
         if number(&own) <= number(&controllers) {
             let message = format!(

@@ -31,9 +31,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .iter()
         .filter(|pool| !pool.placed.name.is_empty())
     {
-        let (application, name) = (&plan.applications[pool.application], &pool.placed.name);
+        let (application, name) = (
+            &plan.deployment.applications[pool.application],
+            &pool.placed.name,
+        );
         // The Application's name is the default release.
-        let sources = argosmith_plan::sets::sources(&application.object);
+        let sources = argosmith_argocd::sources(&application.object);
         let named = sources
             .iter()
             .map(|source| &source["helm"]["releaseName"])

@@ -1,7 +1,6 @@
 use argosmith_plan::Plan;
 
 use super::claims::claims;
-
 use crate::Report;
 
 rule! {

@@ -1,7 +1,6 @@
 use argosmith_plan::Plan;
 
 use super::fit::{Demand, Misfit};
-
 use crate::Report;
 
 rule! {

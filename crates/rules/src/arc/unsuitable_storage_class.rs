@@ -3,7 +3,6 @@ use argosmith_plan::Plan;
 use argosmith_plan::arc::amount;
 
 use super::claims::claims;
-
 use crate::Report;
 
 rule! {

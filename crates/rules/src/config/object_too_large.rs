@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::Via;
 use argosmith_model::{Origin, Owner};
-use argosmith_plan::{Plan, Via};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -35,7 +36,7 @@ pub const BYTES_IN_ROOT_STATUS: usize = 1000;
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let mut set_status: HashMap<_, usize> = HashMap::new();
     let mut roots: HashMap<_, usize> = HashMap::new();
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         let instance = &application.instance.name;
         match &application.via {
             Via::Set(set) => {
@@ -45,7 +46,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             _ => *roots.entry(instance).or_default() += 1,
         }
     }
-    for object in &plan.objects {
+    for object in &plan.deployment.objects {
         *roots.entry(&object.instance.name).or_default() += 1;
     }
     let mut too_large = |owner: &Owner, origin, what: String, bytes: usize, help: &str| {
@@ -58,7 +59,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             report.add(owner, origin, message, help);
         }
     };
-    for set in plan.objects_of("ApplicationSet") {
+    for set in plan.deployment.objects_of("ApplicationSet") {
         let name = &set.object["metadata"]["name"];
         let bytes = set.object.to_string().len()
             + set_status

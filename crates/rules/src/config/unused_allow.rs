@@ -30,7 +30,8 @@ pub(super) fn allows(plan: &Plan) -> impl Iterator<Item = (Owner, Located<Text>,
     let declared = plan.fleet.declarations().map(|declared| declared.owner());
     let mut written = BTreeMap::new();
     for owner in declared.chain(
-        plan.applications
+        plan.deployment
+            .applications
             .iter()
             .map(|application| &application.owner),
     ) {

@@ -1,7 +1,7 @@
+use argosmith_argocd::{Application, sources};
 use argosmith_model::Origin;
 use argosmith_model::install::Install;
-use argosmith_plan::sets::sources;
-use argosmith_plan::{Application, Plan};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -31,7 +31,9 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for controller in plan.arc.controllers.values() {
-        let application = controller.application.map(|at| &plan.applications[at]);
+        let application = controller
+            .application
+            .map(|at| &plan.deployment.applications[at]);
         if let Some(options) = application.and_then(client_side) {
             let sync = controller.arc.sync.get();
             let said = sync.map_or(Origin::NONE, |sync| sync.server_side_apply.origin());
@@ -43,8 +45,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
     }
-    for application in &plan.applications {
-        let instance = &application.instance;
+    for application in &plan.deployment.applications {
+        let instance = plan.planned(&application.instance);
         if instance.install() == Install::Kustomize
             && instance.own_application() == application.name().as_str()
             && let Some(options) = client_side(application)

@@ -29,6 +29,9 @@ rule! {
     ///     install_manifest = "vendor/argocd",
     /// ))
     /// ```
+    /// ```yaml vendor/argocd/kustomization.yaml
+    /// resources: [https://mirror.example/install.yaml]
+    /// ```
     name = "manifest-outside-kustomization",
     level = Error,
     check = check,

@@ -1,4 +1,5 @@
-use argosmith_plan::{Plan, Via};
+use argosmith_argocd::Via;
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -29,16 +30,17 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for root in plan
+        .deployment
         .applications
         .iter()
         .filter(|application| application.via == Via::Bootstrap)
     {
         let project = &root.object["spec"]["project"];
         // Argo CD creates `default` when it starts.
-        let is_ours = |one: &argosmith_plan::Object| {
+        let is_ours = |one: &argosmith_argocd::Object| {
             one.instance.name == root.instance.name && one.object["metadata"]["name"] == *project
         };
-        if *project != "default" && plan.objects_of("AppProject").any(is_ours) {
+        if *project != "default" && plan.deployment.objects_of("AppProject").any(is_ours) {
             report.add(
                 &root.owner,
                 project.origin,

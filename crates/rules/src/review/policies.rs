@@ -53,7 +53,7 @@ pub(crate) fn run_policies(plan: &Plan, problems: &mut Vec<Problem>) {
             plan.place(policy.owner.call)
         );
         for objection in objections.into_vec() {
-            let owner = &plan.applications[objection.application].owner;
+            let owner = &plan.deployment.applications[objection.application].owner;
             let help = policy.help.text_or(&fallback);
             problems.push(Problem::new(
                 name,

@@ -31,13 +31,12 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for (index, files) in &plan.sets.manifests {
-        let application = &plan.applications[*index];
+    for application in &plan.deployment.applications {
         let (cluster, destination) = (
             &application.cluster,
             &application.object["spec"]["destination"],
         );
-        for object in files.iter().flat_map(|objects| objects.iter()) {
+        for object in application.objects() {
             let (kind, name) = (object["kind"].text(), &object["metadata"]["name"]);
             let namespace = object["metadata"]
                 .get("namespace")

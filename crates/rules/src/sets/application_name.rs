@@ -1,6 +1,6 @@
+use argosmith_argocd::{Application, sources};
 use argosmith_model::{Checked, LabelKey, LabelValue, Name, ObjectName, Value, invalid};
-use argosmith_plan::sets::sources;
-use argosmith_plan::{Application, Plan};
+use argosmith_plan::Plan;
 
 use super::{Incomplete, applications, known};
 use crate::Report;
@@ -114,7 +114,7 @@ fn application_name(plan: &Plan, application: &Application, name: &str) -> Check
     let namespace = application.object["metadata"]["namespace"].text();
     let is_elsewhere = !namespace.is_empty() && application.instance.namespace != namespace;
     let length = name.len() + if is_elsewhere { namespace.len() + 1 } else { 0 };
-    let installed = plan.sets.installed.get(&application.instance.name);
+    let installed = plan.deployment.settings.get(&application.instance.name);
     let by_label = || {
         installed
             .is_some_and(|argocd| argocd.settings["application.resourceTrackingMethod"] == "label")

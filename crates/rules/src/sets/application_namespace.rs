@@ -1,11 +1,12 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
+use argosmith_argocd::Application;
 use argosmith_argocd::glob::Glob;
 use argosmith_model::Value;
 use argosmith_model::install::Install;
-use argosmith_plan::install::Instance;
-use argosmith_plan::{Application, Plan};
+use argosmith_plan::Plan;
+use argosmith_plan::install::PlannedInstance;
 
 use super::projects::Projects;
 use super::{applications, known};
@@ -78,7 +79,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     let projects = LazyCell::new(|| Projects::new(plan));
     let mut ignored = HashMap::new();
     for application in applications(plan) {
-        let instance = &*application.instance;
+        let instance = plan.planned(&application.instance);
         let Some((value, namespace)) = foreign_namespace(instance, &application.object) else {
             continue;
         };
@@ -99,18 +100,22 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
     }
-    for set in plan.objects_of("ApplicationSet") {
-        if let Some((value, namespace)) = foreign_namespace(&set.instance, &set.object)
-            && SETS.ignores(plan, &set.instance, namespace)
+    for set in plan.deployment.objects_of("ApplicationSet") {
+        if let Some((value, namespace)) =
+            foreign_namespace(plan.planned(&set.instance), &set.object)
+            && SETS.ignores(plan, plan.planned(&set.instance), namespace)
         {
-            let (message, help) = SETS.fault(&set.instance, namespace, "set");
+            let (message, help) = SETS.fault(plan.planned(&set.instance), namespace, "set");
             report.add(&set.owner, value.origin, message, help);
         }
     }
 }
 
 /// The namespace of an object, unless it is Argo CD's own.
-fn foreign_namespace<'a>(instance: &Instance, object: &'a Value) -> Option<(&'a Value, &'a str)> {
+fn foreign_namespace<'a>(
+    instance: &PlannedInstance,
+    object: &'a Value,
+) -> Option<(&'a Value, &'a str)> {
     let value = &object["metadata"]["namespace"];
     let namespace = known(value).filter(|name| !name.is_empty() && instance.namespace != *name)?;
     Some((value, namespace))
@@ -118,7 +123,7 @@ fn foreign_namespace<'a>(instance: &Instance, object: &'a Value) -> Option<(&'a 
 
 impl Watch {
     /// Whether the controller is sure not to look in `namespace`.
-    fn ignores(&self, plan: &Plan, instance: &Instance, namespace: &str) -> bool {
+    fn ignores(&self, plan: &Plan, instance: &PlannedInstance, namespace: &str) -> bool {
         let Some(settings) = plan.settings.instances.get(&instance.name) else {
             return false;
         };
@@ -139,7 +144,7 @@ impl Watch {
             && !list.text().split(',').map(str::trim).any(may_match)
     }
 
-    fn fault(&self, instance: &Instance, namespace: &str, what: &str) -> (String, String) {
+    fn fault(&self, instance: &PlannedInstance, namespace: &str, what: &str) -> (String, String) {
         let (key, cluster) = (self.key, &instance.name);
         (
             format!(
@@ -157,7 +162,7 @@ fn refusal<'a>(
     application: &'a Application,
     namespace: &str,
 ) -> Option<(String, String)> {
-    let instance = &application.instance;
+    let instance = plan.planned(&application.instance);
     let (name, help) = match projects.of(application) {
         Some(project) if project.rules.permits_application_in(namespace) == Some(false) => {
             let place = project.place(plan, "sourceNamespaces");

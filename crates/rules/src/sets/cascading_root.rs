@@ -1,6 +1,5 @@
-use argosmith_argocd::RESOURCES_FINALIZER;
-use argosmith_plan::sets::sources;
-use argosmith_plan::{Application, Plan, Via};
+use argosmith_argocd::{Application, RESOURCES_FINALIZER, Via, sources};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -31,10 +30,10 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         let victim = match application.via {
             Via::Bootstrap => "every project, app and pool",
-            _ if installs_argocd(application) => "Argo CD itself, and then hang",
+            _ if installs_argocd(plan, application) => "Argo CD itself, and then hang",
             _ => continue,
         };
         let finalizers = application.object["metadata"]["finalizers"].items();
@@ -56,8 +55,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
 }
 
-fn installs_argocd(application: &Application) -> bool {
-    let instance = &application.instance;
+fn installs_argocd(plan: &Plan, application: &Application) -> bool {
+    let instance = plan.planned(&application.instance);
     let is_argocd = |source: &argosmith_model::Value| {
         source["chart"] == "argo-cd"
             || source["path"]

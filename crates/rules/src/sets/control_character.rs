@@ -1,6 +1,7 @@
+use argosmith_argocd::Via;
 use argosmith_model::install::Install;
 use argosmith_model::{Owner, Value};
-use argosmith_plan::{Plan, Via};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -47,15 +48,17 @@ const HELM: Reader = Reader {
 };
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for one in &plan.applications {
+    for one in &plan.deployment.applications {
         let reader = match one.via {
             Via::Root => API_SERVER,
-            Via::Bootstrap if one.instance.install() == Install::Terraform => TERRAFORM,
+            Via::Bootstrap if plan.planned(&one.instance).install() == Install::Terraform => {
+                TERRAFORM
+            }
             _ => continue,
         };
         reader.search(&one.object, &one.owner, report);
     }
-    for one in &plan.objects {
+    for one in &plan.deployment.objects {
         API_SERVER.search(&one.object, &one.owner, report);
     }
     for pool in &plan.arc.pools {

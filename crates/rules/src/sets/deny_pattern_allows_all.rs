@@ -35,7 +35,7 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for project in plan.objects_of("AppProject") {
+    for project in plan.deployment.objects_of("AppProject") {
         let spec = &project.object["spec"];
         // Patterns compete where the rest of their destination is the same.
         let mut lists: BTreeMap<_, Vec<&Value>> = BTreeMap::new();

@@ -1,10 +1,8 @@
-use argosmith_argocd::same_repo;
+use argosmith_argocd::{same_repo, sources};
 use argosmith_model::Value;
 use argosmith_plan::Plan;
 use argosmith_plan::apps::is_exact_version;
-use argosmith_plan::sets::sources;
 
-use super::objects::manifests;
 use super::{applications, known};
 use crate::Report;
 
@@ -97,8 +95,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             }
         }
     }
-    for &index in plan.sets.manifests.keys() {
-        for object in manifests(plan, index) {
+    for application in &plan.deployment.applications {
+        for object in application.objects() {
             let spec = &object["spec"];
             let pods = [
                 spec,
@@ -114,7 +112,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 .filter(|image| is_latest(image.text()))
             {
                 add(
-                    &plan.applications[index].owner,
+                    &application.owner,
                     image,
                     format!("`{}` is whichever image is newest", image.text()),
                     "name a version or a digest",

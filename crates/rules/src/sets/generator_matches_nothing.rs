@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A selector matches no cluster or result, or a Git pattern no folder or file.
     ///
@@ -32,4 +36,15 @@ rule! {
     /// ```
     name = "generator-matches-nothing",
     level = Warning,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::NoMatch) {
+        let message = format!(
+            "{}, so it gives no Application and Argo CD deletes any that it gave before",
+            problem.message
+        );
+        report.add(&set.template.owner, problem.origin, message, &problem.help);
+    }
 }

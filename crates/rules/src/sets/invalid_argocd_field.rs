@@ -1,9 +1,8 @@
 use std::collections::HashSet;
 
-use argosmith_argocd::{Problem, ProblemKind, shape};
+use argosmith_argocd::{Instance, Problem, ProblemKind, Via, shape};
 use argosmith_model::Owner;
-use argosmith_plan::install::Instance;
-use argosmith_plan::{Plan, Via};
+use argosmith_plan::Plan;
 
 use super::Incomplete;
 use crate::Report;
@@ -52,13 +51,13 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .arc
         .pools
         .iter()
-        .map(|pool| &plan.applications[pool.application])
+        .map(|pool| &plan.deployment.applications[pool.application])
         .filter_map(|one| match &one.via {
             Via::Set(name) => Some((&one.instance.name, name.as_str())),
             _ => None,
         })
         .collect();
-    for one in &plan.objects {
+    for one in &plan.deployment.objects {
         let key = (&one.instance.name, one.object["metadata"]["name"].text());
         let shape = match one.object["kind"].text() {
             "AppProject" => &shape::PROJECT,
@@ -76,7 +75,19 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             report.add(&one.owner, problem.origin, problem.message, problem.help);
         }
     }
-    for one in &plan.applications {
+    // What a `templatePatch` gives is checked as it is applied.
+    for set in &plan.deployment.sets {
+        let is_field = |one: &&Problem| one.kind.is_about_a_field();
+        for problem in set.problems.iter().filter(is_field) {
+            report.add(
+                &set.template.owner,
+                problem.origin,
+                &problem.message,
+                &problem.help,
+            );
+        }
+    }
+    for one in &plan.deployment.applications {
         if matches!(&one.via, Via::Set(name) if reported.contains(&(&one.instance.name, name.as_str())))
         {
             continue;

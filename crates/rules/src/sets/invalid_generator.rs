@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A generator of an ApplicationSet fails.
     ///
@@ -42,4 +46,15 @@ rule! {
     /// ```
     name = "invalid-generator",
     level = Error,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::Generator) {
+        let message = format!(
+            "{}, so Argo CD would create and update none of the set's Applications",
+            problem.message
+        );
+        report.add(&set.template.owner, problem.origin, message, &problem.help);
+    }
 }

@@ -1,3 +1,4 @@
+use argosmith_argocd::{Problem, ProblemKind};
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -46,6 +47,15 @@ rule! {
 
 /// Lowering finds the faults of files, as it reads them.
 fn check(plan: &Plan, report: &mut Report<'_>) {
+    for (application, source) in plan.deployment.sources() {
+        let in_file =
+            |one: &&Problem| one.kind == ProblemKind::Unreadable && one.origin.data().is_some();
+        for problem in source.problems().filter(in_file) {
+            let message = format!("{}, so Argo CD could not sync the folder", problem.message);
+            report.add(&application.owner, problem.origin, message, &problem.help);
+        }
+    }
+    // These may be rendered with a chart, and then no source holds them yet.
     for app in &plan.apps.apps {
         for object in &app.objects {
             let name = object["metadata"]["name"]

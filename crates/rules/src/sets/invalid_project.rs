@@ -51,7 +51,7 @@ const ACTIONS: [&str; 7] = ["get", "create", "update", "delete", "sync", "overri
 type Faults = Vec<(Origin, String, String)>;
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for project in plan.objects_of("AppProject") {
+    for project in plan.deployment.objects_of("AppProject") {
         let (spec, mut faults) = (&project.object["spec"], Faults::new());
         patterns(spec, &mut faults);
         let target = |item: &Value| {

@@ -1,6 +1,6 @@
+use argosmith_argocd::sources;
 use argosmith_model::{Value, nearest};
 use argosmith_plan::Plan;
-use argosmith_plan::sets::sources;
 
 use super::{applications, known};
 use crate::Report;

@@ -1,7 +1,6 @@
-use argosmith_model::{Origin, Value};
+use argosmith_argocd::sources;
+use argosmith_model::{Origin, RepoPath, Value};
 use argosmith_plan::Plan;
-use argosmith_plan::apps::join;
-use argosmith_plan::sets::sources;
 
 use super::{Incomplete, applications};
 use crate::Report;
@@ -121,7 +120,9 @@ fn fault(source: &Value, is_one_of_several: bool) -> Option<(Origin, String, &'s
             format!("the source is for both `{first}` and `{second}`"),
             "keep one; in a patch, `null` removes the other",
         )
-    } else if !has(chart) && (path.text().starts_with('/') || join("", path.text()).is_none()) {
+    } else if !has(chart)
+        && (path.text().starts_with('/') || RepoPath::resolve(".", path.text()).is_none())
+    {
         (
             path.origin,
             format!(

@@ -51,6 +51,7 @@ const IDENTITY: [&str; 8] = [
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let incomplete = Incomplete::new(plan);
     for project in plan
+        .deployment
         .objects_of("AppProject")
         .filter(|project| !incomplete.has(&project.owner))
     {

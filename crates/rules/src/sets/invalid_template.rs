@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A template of an ApplicationSet does not parse, or fails for one of the generators' results.
     ///
@@ -34,4 +38,15 @@ rule! {
     name = "invalid-template",
     level = Error,
     allowable = true,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::Template) {
+        let message = format!(
+            "{}, so Argo CD would create and update none of the set's Applications",
+            problem.message
+        );
+        report.add(&set.template.owner, problem.origin, message, &problem.help);
+    }
 }

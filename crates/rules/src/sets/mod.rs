@@ -21,7 +21,6 @@ mod invalid_sync_window;
 mod invalid_template;
 mod missing_source_file;
 mod no_manifests;
-mod objects;
 mod parameter_outside_set;
 mod pattern_crosses_folders;
 mod project_denies_destination;
@@ -44,9 +43,10 @@ mod waves_without_health;
 
 use std::collections::HashSet;
 
+use argosmith_argocd::Application;
+use argosmith_argocd::object::WAVE;
 use argosmith_model::{Origin, Owner, Value};
-
-use argosmith_plan::{Application, Plan, wave};
+use argosmith_plan::Plan;
 
 use crate::Rule;
 
@@ -94,7 +94,10 @@ pub(crate) static RULES: &[&Rule] = &[
 
 /// Every Application, and the template of each set whose Applications cannot be known.
 fn applications(plan: &Plan) -> impl Iterator<Item = &Application> {
-    plan.applications.iter().chain(&plan.sets.templates)
+    plan.deployment
+        .applications
+        .iter()
+        .chain(plan.deployment.templates())
 }
 
 /// The text of a string that no template has still to fill in.
@@ -105,7 +108,7 @@ fn known(value: &Value) -> Option<&str> {
 }
 
 fn wave_of(object: &Value) -> &Value {
-    &object["metadata"]["annotations"][wave::ANNOTATION]
+    &object["metadata"]["annotations"][WAVE]
 }
 
 /// The declarations that lowering has found to lack something. What is then missing from their
@@ -140,7 +143,8 @@ impl Incomplete {
             broken.contains(&one.cluster) || broken.contains(&one.instance.name)
         };
         calls.extend(
-            plan.applications
+            plan.deployment
+                .applications
                 .iter()
                 .filter(on_broken)
                 .map(|one| one.owner.call),

@@ -1,6 +1,6 @@
+use argosmith_argocd::{Via, sources};
 use argosmith_model::Origin;
-use argosmith_plan::sets::sources;
-use argosmith_plan::{Plan, Via};
+use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -47,22 +47,48 @@ rule! {
 
 /// Lowering reads the other folders.
 fn check(plan: &Plan, report: &mut Report<'_>) {
+    for (application, source) in plan.deployment.sources() {
+        let is_empty = source.unseen().is_none() && source.objects().next().is_none();
+        let Some(folder) = source.folder.as_ref().filter(|_| is_empty) else {
+            continue;
+        };
+        if source.problems().next().is_some() {
+            continue;
+        }
+        let help = match &folder.deeper {
+            Some(file) => format!("set `recurse = true` to read subfolders, which hold {file}"),
+            None => "Argo CD reads .yaml, .yml and .json files whose objects have `apiVersion`, `kind` and `metadata`".into(),
+        };
+        let message = format!(
+            "Argo CD would find no manifests in {}, and deploy nothing from it",
+            folder.path
+        );
+        report.add(
+            &application.owner,
+            source.spec["path"].origin,
+            message,
+            help,
+        );
+    }
+    check_roots(plan, report);
+}
+
+fn check_roots(plan: &Plan, report: &mut Report<'_>) {
     for root in plan
+        .deployment
         .applications
         .iter()
         .filter(|application| application.via == Via::Bootstrap)
     {
-        let folder = root
-            .instance
-            .repo_path(&format!("{}/argocd", root.instance.name));
+        let instance = plan.planned(&root.instance);
+        let folder = instance.repo_path(&format!("{}/argocd", instance.name));
         for source in sources(&root.object)
             .iter()
             .filter(|source| source["path"] == folder.as_str())
         {
             let recurse = &source["directory"]["recurse"];
             if *recurse != true {
-                let patch = root
-                    .instance
+                let patch = instance
                     .argocd
                     .patch
                     .get()

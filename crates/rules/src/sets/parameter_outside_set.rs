@@ -45,6 +45,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
     // Pools reach their set without origins, so their own Applications are searched first.
     let applications = plan
+        .deployment
         .applications
         .iter()
         .map(|one| (&one.owner, std::slice::from_ref(&one.object)));

@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A `*` in a Git generator's `files` matches a file in a deeper folder.
     ///
@@ -45,4 +49,16 @@ rule! {
     /// ```
     name = "pattern-crosses-folders",
     level = Warning,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::DeepMatch) {
+        report.add(
+            &set.template.owner,
+            problem.origin,
+            &problem.message,
+            &problem.help,
+        );
+    }
 }

@@ -1,9 +1,10 @@
+use argosmith_argocd::Application;
+use argosmith_argocd::object::is_cluster_scoped;
 use argosmith_model::Value;
-use argosmith_plan::{Application, Plan};
+use argosmith_plan::Plan;
 
-use super::known;
-use super::objects::{is_cluster_scoped, manifests};
 use super::projects::{PlannedProject, Projects};
+use super::{applications, known};
 use crate::Report;
 
 rule! {
@@ -51,13 +52,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let projects = Projects::new(plan);
-    let templates = plan.sets.templates.iter().map(|template| (None, template));
-    let applications = plan
-        .applications
-        .iter()
-        .enumerate()
-        .map(|(index, one)| (Some(index), one));
-    for (index, application) in applications.chain(templates) {
+    for application in applications(plan) {
         let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
             continue;
         };
@@ -65,7 +60,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         if !permits(plan, application, project, own, report) {
             continue;
         }
-        for object in index.into_iter().flat_map(|index| manifests(plan, index)) {
+        for object in application.objects() {
             let namespace = &object["metadata"]["namespace"];
             if !namespace.text().is_empty()
                 && namespace != own
@@ -85,7 +80,7 @@ fn permits(
     namespace: &Value,
     report: &mut Report<'_>,
 ) -> bool {
-    let all = plan.sets.destinations.get(&application.instance.name);
+    let all = plan.deployment.clusters.get(&application.instance.name);
     let Some(cluster) = all.and_then(|all| all.find(&application.object["spec"]["destination"]))
     else {
         return true;

@@ -1,8 +1,8 @@
+use argosmith_argocd::object::{group, is_cluster_scoped};
+use argosmith_argocd::{Application, Via, sources};
 use argosmith_model::Origin;
-use argosmith_plan::sets::sources;
-use argosmith_plan::{Application, Plan, Via};
+use argosmith_plan::Plan;
 
-use super::objects::{group, is_cluster_scoped, manifests};
 use super::projects::{PlannedProject, Projects};
 use crate::Report;
 
@@ -81,7 +81,7 @@ fn chart_kinds(chart: &str) -> &'static [Kind] {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let projects = Projects::new(plan);
-    for (index, application) in plan.applications.iter().enumerate() {
+    for application in &plan.deployment.applications {
         let Some(project) = projects
             .of(application)
             .filter(|project| project.restricts_kinds)
@@ -132,7 +132,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         for (group, kind, is_cluster_scoped) in kinds {
             judge.object((group, kind, Some(is_cluster_scoped)), "", Origin::NONE, "");
         }
-        for object in manifests(plan, index) {
+        for object in application.objects() {
             let kind = (
                 group(object),
                 object["kind"].text(),

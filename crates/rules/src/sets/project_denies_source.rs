@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::sources;
 use argosmith_plan::Plan;
-use argosmith_plan::sets::sources;
 
 use super::projects::Projects;
 use super::{applications, known};

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use argosmith_argocd::Project;
+use argosmith_argocd::{Application, Object, Project};
 use argosmith_model::Origin;
-use argosmith_plan::{Application, Object, Plan};
+use argosmith_plan::Plan;
 
 /// The projects of the fleet, by Argo CD and name. Argo CD's own `default` allows everything.
 pub(super) struct Projects<'a>(HashMap<(&'a str, &'a str), PlannedProject<'a>>);
@@ -48,7 +48,12 @@ impl<'a> Projects<'a> {
             };
             ((object.instance.name.as_str(), name), project)
         };
-        Projects(plan.objects_of("AppProject").map(planned).collect())
+        Projects(
+            plan.deployment
+                .objects_of("AppProject")
+                .map(planned)
+                .collect(),
+        )
     }
 
     pub(super) fn of(&self, application: &'a Application) -> Option<&PlannedProject<'a>> {

@@ -53,7 +53,7 @@ rule! {
 const FLAG: &str = "applicationsetcontroller.enable.progressive.syncs";
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for set in plan.objects_of("ApplicationSet") {
+    for set in plan.deployment.objects_of("ApplicationSet") {
         let spec = &set.object["spec"];
         let (strategy, automated) = (
             &spec["strategy"]["type"],
@@ -63,8 +63,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             continue;
         }
         let flag = plan
-            .sets
-            .installed
+            .deployment
+            .settings
             .get(&set.instance.name)
             .map(|argocd| &argocd.params[FLAG]);
         let (message, help) = if !flag.is_some_and(|flag| *flag == "true" || *flag == true) {

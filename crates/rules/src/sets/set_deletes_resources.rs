@@ -43,7 +43,7 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for set in plan.objects_of("ApplicationSet") {
+    for set in plan.deployment.objects_of("ApplicationSet") {
         let spec = &set.object["spec"];
         let preserves = &spec["syncPolicy"]["preserveResourcesOnDeletion"];
         let finalizers = spec["template"]["metadata"]["finalizers"].items();

@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A value that a set gives is silently replaced by another.
     ///
@@ -41,4 +45,16 @@ rule! {
     name = "shadowed-parameter",
     level = Error,
     allowable = true,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::ShadowedParameter) {
+        report.add(
+            &set.template.owner,
+            problem.origin,
+            &problem.message,
+            &problem.help,
+        );
+    }
 }

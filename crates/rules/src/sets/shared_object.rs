@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::object::{group, is_cluster_scoped};
+use argosmith_argocd::sources;
 use argosmith_plan::Plan;
-use argosmith_plan::sets::sources;
 
-use super::objects::{group, is_cluster_scoped, manifests};
 use crate::Report;
 
 rule! {
@@ -57,6 +57,7 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let mut holders = HashMap::new();
     for (index, application) in plan
+        .deployment
         .applications
         .iter()
         .enumerate()
@@ -79,7 +80,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 release.origin,
             ))
         });
-        let objects = manifests(plan, index).map(|object| {
+        let objects = application.objects().map(|object| {
             let (name, own) = (
                 &object["metadata"]["name"],
                 object["metadata"]["namespace"].text(),
@@ -95,7 +96,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             )
         });
         for (identity @ (_, kind, namespace, name), origin) in releases.chain(objects) {
-            let first = &plan.applications[*holders
+            let first = &plan.deployment.applications[*holders
                 .entry((&application.cluster, identity))
                 .or_insert(index)];
             if name.is_empty() || first.name() == application.name() {

@@ -49,7 +49,7 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for application in applications(plan) {
         let destination = &application.object["spec"]["destination"];
-        let Some(all) = plan.sets.destinations.get(&application.instance.name) else {
+        let Some(all) = plan.deployment.clusters.get(&application.instance.name) else {
             continue;
         };
         let by_server = !destination["server"].text().is_empty();
@@ -57,11 +57,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let Some(wanted) = known(value).filter(|text| !text.is_empty()) else {
             continue;
         };
-        let may_be_known = by_server && all.clusters.iter().any(|cluster| !cluster.is_server_known);
+        let may_be_known = by_server && all.all().iter().any(|cluster| !cluster.is_server_known);
         if all.find(destination).is_some() || may_be_known {
             continue;
         }
-        let names = all.clusters.iter().map(|one| {
+        let names = all.all().iter().map(|one| {
             if by_server {
                 &*one.argocd.server
             } else {
@@ -69,7 +69,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             }
         });
         let in_fleet = all
-            .clusters
+            .all()
             .iter()
             .find(|one| one.name == wanted)
             .map(|one| &*one.argocd.name);

@@ -1,3 +1,7 @@
+use argosmith_argocd::{Deployment, ProblemKind};
+
+use crate::Report;
+
 rule! {
     /// A template renders, but leaves a placeholder, `<no value>` or Go's form of a map or a large
     /// number in the Application.
@@ -37,4 +41,16 @@ rule! {
     name = "unrendered-parameter",
     level = Error,
     allowable = true,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(ProblemKind::JunkText) {
+        report.add(
+            &set.template.owner,
+            problem.origin,
+            &problem.message,
+            &problem.help,
+        );
+    }
 }

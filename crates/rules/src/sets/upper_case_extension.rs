@@ -1,3 +1,8 @@
+use argosmith_argocd::Deployment;
+use argosmith_model::RepoPath;
+
+use crate::Report;
+
 rule! {
     /// A manifest's or a workflow's name ends in `.YAML`, `.YML` or the like.
     ///
@@ -27,4 +32,24 @@ rule! {
     /// ```
     name = "upper-case-extension",
     level = Warning,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (application, source) in deployment.sources() {
+        for file in source.folder.iter().flat_map(|folder| &folder.passed_over) {
+            let (stem, ending) = RepoPath::name(&file.path)
+                .rsplit_once('.')
+                .unwrap_or_default();
+            report.add(
+                &application.owner,
+                file.line(0),
+                format!(
+                    "Argo CD reads only lower-case endings, so it leaves out {}",
+                    file.name
+                ),
+                format!("rename it to {stem}.{}", ending.to_ascii_lowercase()),
+            );
+        }
+    }
 }

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
-use argosmith_plan::{Plan, Via};
+use argosmith_argocd::Via;
+use argosmith_plan::Plan;
 
 use super::wave_of;
 use crate::Report;
@@ -29,7 +30,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let mut firsts = HashMap::new();
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         let Via::Set(set) = &application.via else {
             continue;
         };

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use argosmith_plan::{Plan, Via};
+use argosmith_argocd::Via;
+use argosmith_plan::Plan;
 
 use super::wave_of;
 use crate::Report;
@@ -36,11 +37,13 @@ const KEY: &str = "resource.customizations.health.argoproj.io_Application";
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let applications = plan
+        .deployment
         .applications
         .iter()
         .filter(|one| one.via == Via::Root)
         .map(|one| (&one.instance, &one.object));
     let sets = plan
+        .deployment
         .objects_of("ApplicationSet")
         .map(|one| (&one.instance, &one.object));
     let mut waves = BTreeMap::new();
@@ -53,8 +56,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
     for (instance, _, _) in waves.into_values().filter(|(_, _, differ)| *differ) {
         let Some(data) = plan
-            .sets
-            .installed
+            .deployment
+            .settings
             .get(&instance.name)
             .map(|argocd| &argocd.settings)
         else {
@@ -71,7 +74,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         if data.is_map() && data[KEY].text().is_empty() && !in_one_key {
             report.add(
                 &instance.owner,
-                instance.argocd.patch.origin().or(instance.argocd.settings.origin()),
+                plan.planned(instance).argocd.patch.origin().or(plan.planned(instance).argocd.settings.origin()),
                 "argocd-cm has no health check for Applications, so apps and pools would not wait for what they come after",
                 "keep the health check for `argoproj.io/Application`, or write one that demands Synced and Healthy",
             );

@@ -1,8 +1,8 @@
+use argosmith_argocd::{Application, sources};
 use argosmith_model::Value;
-use argosmith_plan::install::Instance;
-use argosmith_plan::sets::sources;
+use argosmith_plan::Plan;
+use argosmith_plan::install::PlannedInstance;
 use argosmith_plan::settings::deployed;
-use argosmith_plan::{Application, Plan};
 
 use crate::Report;
 
@@ -60,7 +60,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             report.add(&application.owner, metadata["name"].origin, message, HELP);
         }
     }
-    for application in &plan.applications {
+    for application in &plan.deployment.applications {
         // Where Argo CD has no app of ours, the one that installs its chart is its own.
         if let Some(source) = sources(&application.object)
             .iter()
@@ -84,13 +84,13 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 }
 
 /// The Argo CD on the cluster that `application` deploys to, unless it is that Argo CD's own.
-fn beside<'a>(plan: &'a Plan, application: &Application) -> Option<&'a Instance> {
+fn beside<'a>(plan: &'a Plan, application: &Application) -> Option<&'a PlannedInstance> {
     let instance = plan.instances.get(&application.cluster)?;
     let is_own = instance.own_application() == Some(application.name().text());
     (!is_own).then_some(instance)
 }
 
-fn is_in(instance: &Instance, application: &Application, namespace: &Value) -> bool {
+fn is_in(instance: &PlannedInstance, application: &Application, namespace: &Value) -> bool {
     namespace
         .clone()
         .or(&application.object["spec"]["destination"]["namespace"])

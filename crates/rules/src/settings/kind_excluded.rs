@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
+use argosmith_argocd::IN_CLUSTER_SERVER;
 use argosmith_model::Origin;
 use argosmith_plan::Plan;
-use argosmith_plan::apps::IN_CLUSTER;
 use argosmith_plan::settings::{Excluded, Selector, deployed};
 
 use crate::Report;
@@ -61,7 +61,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .map(|instance| (instance, true, Selector::new("argoproj.io", "Application"))),
     );
     derived.extend(
-        plan.objects
+        plan.deployment
+            .objects
             .iter()
             .map(|one| (&one.instance.name, true, Selector::of(&one.object))),
     );
@@ -85,7 +86,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         if let Some(excluded) = settings
             .filter
-            .excludes(&kind, is_local.then_some(IN_CLUSTER))
+            .excludes(&kind, is_local.then_some(IN_CLUSTER_SERVER))
         {
             let (origin, help) = advice(excluded);
             report.add(

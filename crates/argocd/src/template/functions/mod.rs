@@ -10,7 +10,6 @@ mod strings;
 use std::sync::{Arc, LazyLock};
 
 use gotmpl::{FuncMap, TemplateError, Value as Go, ValueFunc};
-
 pub(crate) use strings::sanitize_name;
 
 use super::go::MAX_OUTPUT;

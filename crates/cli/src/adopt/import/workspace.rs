@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use argosmith_model::Origin;
 use argosmith_plan::{Finding, Place};
 
-use super::read::repo::{below, follow};
+use super::read::repo::follow;
 use super::target::Target;
 use super::write::config::{Config, Id, Spot};
 use crate::adopt::scaffold::{self, Scaffold};
@@ -107,7 +107,7 @@ impl<'a> Workspace<'a> {
             .and_then(|at| self.locate(config, at));
         let origin = spot.map_or(Origin::NONE, |spot| spot.origin);
         match &finding.data {
-            Some(script) if script.file.ends_with(".lua") => below(origin, script.line),
+            Some(script) if script.file.ends_with(".lua") => origin.below(script.line),
             Some(data) => match follow(&self.target.folder, &data.file) {
                 Some(file) => Origin::NONE.in_file(&file, data.line),
                 None => origin,

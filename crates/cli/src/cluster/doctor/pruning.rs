@@ -19,8 +19,9 @@ pub fn is_off(application: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use argosmith_model::object;
+
+    use super::*;
 
     #[test]
     fn a_sync_that_is_under_way_hides_no_skipped_pruning() {

@@ -6,7 +6,6 @@ mod value;
 use anyhow::{Result, bail};
 use argosmith_model::{Value, nearest};
 use argosmith_rules::rules;
-
 pub(super) use rule::{level, sorted_rules, summary};
 
 use super::text::printable;

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use argosmith_model::Value;
-use argosmith_plan::sets::map_text;
 
 use super::apps::settings;
 use super::change::{Change, Subject};
@@ -224,7 +223,7 @@ fn fingerprint(app: &App) -> String {
         settings(app),
         Value::list(app.objects().values()),
     ];
-    let parts = map_text(&Value::list(parts), &|text| anonymous(text, &name));
+    let parts = Value::list(parts).map_text(&|text| anonymous(text, &name));
     format!("{place}{parts}")
 }
 

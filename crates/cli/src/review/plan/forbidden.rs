@@ -5,9 +5,9 @@
 
 use std::collections::BTreeSet;
 
+use argosmith_argocd::object::is_cluster_scoped;
 use argosmith_argocd::{Cluster, Project};
 use argosmith_model::{Value, object};
-use argosmith_plan::sets::is_cluster_scoped;
 
 use super::compare::Placed;
 use super::fate::Versions;

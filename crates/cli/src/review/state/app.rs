@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
+use argosmith_argocd::object::{group, is_cluster_scoped};
+pub use argosmith_argocd::sources;
 use argosmith_model::Value;
-pub use argosmith_plan::sets::sources;
-use argosmith_plan::sets::{group, is_cluster_scoped};
 
 use super::pool::{Pool, secrets_in};
 use super::sources::Inputs;

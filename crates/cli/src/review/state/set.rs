@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use argosmith_argocd::{IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ProblemKind, expand};
 use argosmith_model::{RepoPath, Value, object};
-use argosmith_plan::sets::map_text;
 use serde::Serialize;
 
 use super::app::{App, Owner};
@@ -86,7 +85,7 @@ impl Set {
             ] {
                 if !git[key].is_null() {
                     let mut body = Value::map(["repoURL", "revision"].map(|key| (key, &git[key])));
-                    body.set(key, map_text(&git[key], &widened));
+                    body.set(key, git[key].map_text(&widened));
                     self.probe(kind, name, object! { "git": body }, around);
                 }
             }

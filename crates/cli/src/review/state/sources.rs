@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use argosmith_argocd::glob::Glob;
-use argosmith_argocd::{Cluster, Surroundings, same_repo};
+use argosmith_argocd::{Cluster, KUSTOMIZATION_FILES, Surroundings, same_repo};
 use argosmith_model::{RepoPath, Value};
-use argosmith_plan::apps::{KUSTOMIZATION_FILES, join};
+use argosmith_plan::apps::join;
 
 use super::app::sources;
 use crate::review::snapshot::{Checkout, Document};
@@ -140,7 +140,7 @@ impl Surroundings for Generated<'_> {
         )
     }
 
-    fn read(&self, path: &str) -> Result<String, String> {
+    fn read(&self, _: &Value, path: &str) -> Result<String, String> {
         let file = self
             .home
             .checkout

@@ -6,7 +6,6 @@ mod matrix;
 mod runners;
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 
 use argosmith_model::arc::Workflows;
 use argosmith_model::{File, Origin, Owner, RepoPath, Value, object};
@@ -196,12 +195,11 @@ impl<'a> Checker<'a> {
                 help,
             ))
         };
-        let entries = self.plan.files.list(folder).unwrap_or_else(|error| {
-            let cause = if error.kind() == ErrorKind::NotFound {
-                "there is no such folder".into()
-            } else {
-                error.to_string()
-            };
+        let entries = match self.plan.files.kind(folder) {
+            Some(_) => self.plan.files.list(folder),
+            None => Err("there is no such folder".into()),
+        };
+        let entries = entries.unwrap_or_else(|cause| {
             unreadable(
                 named_by,
                 format!("cannot list {folder}: {cause}"),
@@ -210,7 +208,7 @@ impl<'a> Checker<'a> {
             Vec::new()
         });
         let (mut workflows, mut misnamed) = (BTreeMap::new(), Vec::new());
-        for entry in entries.into_iter().filter(|entry| !entry.is_folder) {
+        for entry in entries.into_iter().filter(|entry| !entry.is_folder()) {
             let meant = with_lower_case_extension(&entry.name);
             let name = meant.as_ref().unwrap_or(&entry.name);
             if !name.ends_with(".yml") && !name.ends_with(".yaml") {
@@ -227,7 +225,7 @@ impl<'a> Checker<'a> {
             let read = self
                 .plan
                 .files
-                .read(&path)
+                .text(&path)
                 .map(|text| argosmith_yaml::read_workflow(&text, &path, named_by));
             match read {
                 Ok(Ok(documents)) => workflows.extend(

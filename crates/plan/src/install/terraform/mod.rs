@@ -11,7 +11,7 @@ use argosmith_model::{Str, Value};
 
 use self::hcl::{Body, Expr, code, data};
 use self::secrets::variable;
-use super::{ArgoCdChart, Instance, SiteSecret};
+use super::{ArgoCdChart, PlannedInstance, SiteSecret};
 use crate::Plan;
 use crate::secrets::Provision;
 
@@ -76,7 +76,7 @@ fn require_text(file: &mut Body, name: &str, description: String) {
 impl<'a> Module<'a> {
     pub(super) fn new(
         plan: &Plan,
-        instance: &'a Instance,
+        instance: &'a PlannedInstance,
         root: &'a Value,
         secrets: &'a BTreeMap<Str, Vec<SiteSecret>>,
     ) -> Self {

@@ -42,7 +42,9 @@ pub(super) fn subjects(plan: &Plan, name: &str) -> Vec<Subject> {
             ("pod", pool.values["template"].clone()),
             (
                 "application",
-                plan.applications[pool.application].object.clone(),
+                plan.deployment.applications[pool.application]
+                    .object
+                    .clone(),
             ),
         ];
         found.push(workload(&pool.placed, outputs));

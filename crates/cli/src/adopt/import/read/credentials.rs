@@ -2,7 +2,7 @@
 
 use argosmith_model::{Origin, Value};
 
-use super::repo::{below, embedded};
+use super::repo::embedded;
 
 /// How well-known tokens start, and the fewest characters that follow.
 const PREFIXES: [(&str, usize); 11] = [
@@ -47,7 +47,7 @@ pub fn search(key: &str, value: &Value) -> Option<Origin> {
     if let Some(text) = value.as_str() {
         if let Some(line) = text.lines().position(has_token) {
             let line = if text.contains('\n') { line + 1 } else { 0 };
-            return Some(below(value.origin, line as u32));
+            return Some(value.origin.below(line as u32));
         }
         if text.contains('\n') || text.contains(": ") || text.starts_with('{') {
             return match embedded(value) {

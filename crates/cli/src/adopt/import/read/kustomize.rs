@@ -3,8 +3,8 @@
 //! Kustomize itself is not run: it would fetch remote bases. Patches, namespaces and labels are
 //! applied; an object that anything else would change is marked, and stays where it is.
 
+use argosmith_argocd::KUSTOMIZATION_FILES;
 use argosmith_model::Value;
-use argosmith_plan::apps::KUSTOMIZATION_FILES;
 
 use super::object::Object;
 use super::repo::{Repo, embedded, follow, inside};

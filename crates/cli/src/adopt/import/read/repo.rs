@@ -181,27 +181,10 @@ pub fn is_manifest(file: &str) -> bool {
         .any(|end| file.ends_with(end))
 }
 
-/// The documents of YAML that a string holds, each node placed on its line of the outer file.
+/// The documents of YAML that a string holds.
 pub fn embedded(text: &Value) -> Result<Vec<Value>, Note> {
-    fn shift(value: &mut Value, block: Origin) {
-        value.origin = below(block, value.origin.data().map_or(0, |at| at.line));
-        if value.is_list() {
-            (value.items_mut().iter_mut()).for_each(|item| shift(item, block));
-        } else if value.is_map() {
-            (value.entries_mut().iter_mut()).for_each(|(_, item)| shift(item, block));
-        }
-    }
-    let mut documents =
-        argosmith_yaml::read_located(text.text(), "", Origin::NONE).map_err(|error| {
-            let cause = format!("the YAML in this string cannot be read: {error}");
-            Note::new(below(text.origin, error.line), cause)
-        })?;
-    (documents.iter_mut()).for_each(|document| shift(document, text.origin));
-    Ok(documents)
-}
-
-/// The place of the given line of a block scalar whose key is at `key`.
-pub fn below(key: Origin, line: u32) -> Origin {
-    key.data()
-        .map_or(key, |at| key.in_file(at.file, at.line + line))
+    argosmith_yaml::read_embedded(text).map_err(|error| {
+        let cause = format!("the YAML in this string cannot be read: {error}");
+        Note::new(text.origin.below(error.line), cause)
+    })
 }

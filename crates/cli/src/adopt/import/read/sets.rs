@@ -11,7 +11,7 @@ impl Surroundings for Repo {
         self.is_at(git["repoURL"].text()).then(|| files.collect())
     }
 
-    fn read(&self, path: &str) -> Result<String, String> {
+    fn read(&self, _: &Value, path: &str) -> Result<String, String> {
         self.text(path).map_err(|note| note.to_string())
     }
 }

@@ -1,23 +1,12 @@
 //! The settings that each Argo CD is installed with, after patches.
 
-use std::collections::BTreeMap;
-
-use argosmith_model::{Str, Value};
+use argosmith_argocd::Settings;
 
 use crate::{Content, Plan};
 
-/// The ConfigMaps that decide how Argo CD treats Applications and sets.
-#[derive(Default)]
-pub struct Installed {
-    /// The data of argocd-cm.
-    pub settings: Value,
-    /// The data of argocd-cmd-params-cm.
-    pub params: Value,
-}
-
 /// The chart's values have the last word, since a patch changes only them.
-pub(super) fn of(plan: &Plan) -> BTreeMap<Str, Installed> {
-    let mut all: BTreeMap<Str, Installed> = BTreeMap::new();
+pub(crate) fn finish(plan: &mut Plan) {
+    let all = &mut plan.deployment.settings;
     for file in &plan.outputs {
         let (Some((instance, path)), Content::Yaml(documents)) =
             (file.path.split_once('/'), &file.content)
@@ -25,7 +14,7 @@ pub(super) fn of(plan: &Plan) -> BTreeMap<Str, Installed> {
             continue;
         };
         for document in documents.iter().filter(|_| path.starts_with("install/")) {
-            let Installed { settings, params } = all.entry(instance.into()).or_default();
+            let Settings { settings, params } = all.entry(instance.into()).or_default();
             for (data, name, key) in [
                 (settings, "argocd-cm", "cm"),
                 (params, "argocd-cmd-params-cm", "params"),
@@ -38,5 +27,4 @@ pub(super) fn of(plan: &Plan) -> BTreeMap<Str, Installed> {
             }
         }
     }
-    all
 }

@@ -1,0 +1,128 @@
+//! One Application, and what Argo CD does with the objects that it holds.
+
+use std::sync::Arc;
+
+use argosmith_model::{Owner, Str, Value};
+
+use super::{Instance, Via};
+use crate::object::{self, ObjectKey};
+use crate::{Source, sources};
+
+/// One Argo CD Application.
+#[derive(Clone)]
+pub struct Application {
+    /// The Argo CD that has it.
+    pub instance: Arc<Instance>,
+    /// The fleet's name for the cluster that it deploys to; empty if that is not known.
+    pub cluster: Str,
+    /// The whole object.
+    pub object: Value,
+    /// What creates it.
+    pub via: Via,
+    /// The declaration behind it, if a config declares it.
+    pub owner: Owner,
+    /// Its sources, once they have been read.
+    pub sources: Vec<Source>,
+}
+
+impl Application {
+    /// An Application that no config declares, and of which nothing has been read.
+    pub fn new(instance: Arc<Instance>, object: Value, via: Via) -> Application {
+        Application {
+            instance,
+            cluster: Str::default(),
+            object,
+            via,
+            owner: Owner::default(),
+            sources: Vec::new(),
+        }
+    }
+
+    /// Its name, with the origin of what that was made from.
+    pub fn name(&self) -> &Value {
+        &self.object["metadata"]["name"]
+    }
+
+    /// Its name; `namespace/name` outside Argo CD's own namespace.
+    pub fn qualified_name(&self) -> String {
+        self.instance.qualified_name(&self.object)
+    }
+
+    /// It as what creates the objects that it syncs.
+    pub fn as_parent(&self) -> Via {
+        match self.via {
+            Via::Bootstrap => Via::Root,
+            _ => Via::App(self.qualified_name().into()),
+        }
+    }
+
+    /// Its sources as they are written.
+    pub fn written_sources(&self) -> &[Value] {
+        sources(&self.object)
+    }
+
+    /// Its `destination`.
+    pub fn destination(&self) -> &Value {
+        &self.object["spec"]["destination"]
+    }
+
+    /// The namespace that it deploys to.
+    pub fn namespace(&self) -> &str {
+        self.destination()["namespace"].text()
+    }
+
+    /// The name of its project.
+    pub fn project(&self) -> &str {
+        match self.object["spec"]["project"].text() {
+            "" => "default",
+            name => name,
+        }
+    }
+
+    /// The name of the Helm release that one of its sources is.
+    pub fn release<'a>(&'a self, source: &'a Source) -> &'a str {
+        match source.spec["helm"]["releaseName"].text() {
+            "" => self.name().text(),
+            name => name,
+        }
+    }
+
+    /// The objects that it is known to hold. Of two with one key, Argo CD takes the later.
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.sources.iter().flat_map(Source::objects)
+    }
+
+    /// What tells one of its objects from all others on the cluster.
+    pub fn key(&self, object: &Value) -> ObjectKey {
+        ObjectKey::of(object, self.namespace())
+    }
+
+    /// Whether it syncs by itself.
+    pub fn is_automated(&self) -> bool {
+        let automated = &self.object["spec"]["syncPolicy"]["automated"];
+        automated.is_map() && automated["enabled"] != false
+    }
+
+    /// Whether `object` is deleted when it leaves this app, now or at the next manual sync.
+    pub fn prunes(&self, object: &Value) -> bool {
+        let automated = &self.object["spec"]["syncPolicy"]["automated"];
+        (!self.is_automated() || automated["prune"] == true)
+            && self.option("Prune", object) != Some("false")
+    }
+
+    /// Whether `object` is deleted together with this Application.
+    pub fn cascades_to(&self, object: &Value) -> bool {
+        object::has_finalizer(&self.object)
+            && self.option("Delete", object) != Some("false")
+            && object["kind"] != "CustomResourceDefinition"
+            && object["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep"
+    }
+
+    /// A sync option as the object has it or, if that is silent, as the Application does.
+    pub fn option<'a>(&'a self, option: &str, object: &'a Value) -> Option<&'a str> {
+        let own = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text();
+        let shared = self.object["spec"]["syncPolicy"]["syncOptions"].items();
+        let mut options = own.split(',').chain(shared.iter().map(Value::text));
+        options.find_map(|text| text.trim().strip_prefix(option)?.strip_prefix('='))
+    }
+}
