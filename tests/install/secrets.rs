@@ -1,8 +1,8 @@
 //! The root never waits for a Secret before it has made the Secret's operator and store.
 
 use argosmith::prelude::*;
+use argosmith_argocd::object::sync_wave;
 use argosmith_plan::apps::IGNORE_HEALTH;
-use argosmith_plan::wave;
 use argosmith_tests::{Case, Checked, ci, fleet, standard};
 
 const STORE: &str =
@@ -50,7 +50,7 @@ fn from_store(name: &str) -> Secret {
 }
 
 fn waves<const N: usize>(checked: &Checked, names: [&str; N]) -> [i64; N] {
-    names.map(|name| wave::of(checked.application(name)))
+    names.map(|name| sync_wave(checked.application(name)))
 }
 
 #[test]
@@ -98,12 +98,17 @@ fn credentials_and_projects_go_forward_with_the_apps_that_need_them() {
         [-3, -2, -1]
     );
     assert_eq!(waves(&checked, ["edge-secret-web-admin"]), [-3]);
-    let credentials = checked.plan.objects_of("ExternalSecret").next().unwrap();
-    assert_eq!(wave::of(&credentials.object), -4);
+    let credentials = checked
+        .plan
+        .deployment
+        .objects_of("ExternalSecret")
+        .next()
+        .unwrap();
+    assert_eq!(sync_wave(&credentials.object), -4);
 
     let login = from_store("edge-login");
     let checked = with_suppliers(fleet![edge.clone(), login], &ci()).clean();
     assert_eq!(waves(&checked, ["certs", "eso", "store"]), [-4, -3, -2]);
-    let projects = checked.plan.objects_of("AppProject");
-    assert_eq!(projects.map(|one| wave::of(&one.object)).max(), Some(-5));
+    let projects = checked.plan.deployment.objects_of("AppProject");
+    assert_eq!(projects.map(|one| sync_wave(&one.object)).max(), Some(-5));
 }
