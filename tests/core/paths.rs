@@ -93,7 +93,7 @@ fn two_outputs_that_differ_only_by_case_are_an_error() {
     let mut twin = values.unwrap().clone();
     twin.path = twin.path.replace("linux", "Linux");
     plan.outputs.push(twin);
-    let judged = argosmith_rules::judge(&plan, Vec::new());
+    let judged = argosmith_rules::judge(&plan, Default::default());
     let findings = argosmith_rules::findings(judged, "argosmith-tests", "config");
     let [finding] = &findings[..] else {
         panic!("{findings:?}")

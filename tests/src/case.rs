@@ -57,7 +57,7 @@ impl Case {
         }
         let plan = argosmith_plan::lower(self.fleet, "config", Arc::new(self.files));
         let findings = argosmith_rules::findings(
-            argosmith_rules::judge(&plan, Vec::new()),
+            argosmith_rules::judge(&plan, Default::default()),
             "argosmith-tests",
             "config",
         );

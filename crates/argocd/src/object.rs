@@ -83,10 +83,14 @@ pub fn has_finalizer(object: &Value) -> bool {
     finalizers.any(|name| name.text().starts_with(RESOURCES_FINALIZER))
 }
 
+/// The annotation that holds its sync wave; null if it has none.
+pub fn written_wave(object: &Value) -> &Value {
+    &object["metadata"]["annotations"][WAVE]
+}
+
 /// Its sync wave.
 pub fn sync_wave(object: &Value) -> i64 {
-    let wave = object["metadata"]["annotations"][WAVE].text();
-    wave.parse().unwrap_or(0)
+    written_wave(object).text().parse().unwrap_or(0)
 }
 
 /// What tells one object on a cluster from the others.

@@ -99,6 +99,13 @@ pub trait Kind: Setting + Default {
     fn lookup(&self, name: &str) -> Option<&dyn AnyField> {
         self.block().fields.named(name)
     }
+
+    /// Where the field of that name was given a value, if it has one.
+    fn given_at(&self, name: &str) -> Option<Origin> {
+        self.lookup(name)
+            .filter(|field| field.has_value())?
+            .written_at()
+    }
 }
 
 pub(crate) fn export<K: Kind>(kind: &K) -> Value {

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use argosmith_model::{Field, File, Origin, Owner, RepoPath, Value};
 
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// Why a file that Git ignores is not read.
 #[derive(Debug)]
@@ -37,13 +37,12 @@ impl DataFile {
     }
 }
 
-/// The rule for a file that is left out for the case of its ending.
-pub(crate) const UPPER_CASE_EXTENSION: &str = "upper-case-extension";
-
-/// `a.yaml` for `a.YAML`; none if the ending is in lower case already.
-pub(crate) fn with_lower_case_extension(name: &str) -> Option<String> {
-    let (stem, ending) = name.rsplit_once('.')?;
-    Some(format!("{stem}.{}", ending.to_ascii_lowercase())).filter(|meant| meant != name)
+/// Why a file gave nothing.
+pub enum Unreadable {
+    /// The file at this path could not be read.
+    File(String, io::Error),
+    /// Its text is not YAML.
+    Yaml(argosmith_yaml::Error),
 }
 
 impl Plan {
@@ -66,44 +65,19 @@ impl Plan {
             }
             Err(error) => error,
         };
-        let (cause, help) = match error.kind() {
-            io::ErrorKind::NotFound => (
-                "there is no such file".into(),
-                "create it, or correct the path",
-            ),
-            io::ErrorKind::InvalidData => ("it is not UTF-8 text".into(), "save it as UTF-8"),
-            _ if error.get_ref().is_some_and(|it| it.is::<IgnoredFile>()) => (
-                error.to_string(),
-                "keep a secret in a Secret; if the file holds none, commit it with `git add --force`",
-            ),
-            _ => (
-                error.to_string(),
-                "name a text file that the build can read",
-            ),
-        };
-        self.problem(
-            "unreadable-file",
-            owner,
-            named_by,
-            format!("cannot read {path}: {cause}"),
-            help,
-        );
+        let what = Unreadable::File(path.into(), error);
+        self.unreadable.push(Noted::new(owner, named_by, what));
         None
     }
 
     /// The YAML documents of `file`, whose nodes know their lines; or records why it has none.
-    pub fn parse_yaml(&mut self, owner: &Owner, file: &DataFile) -> Option<Vec<Value>> {
+    pub(crate) fn parse_yaml(&mut self, owner: &Owner, file: &DataFile) -> Option<Vec<Value>> {
         let documents = argosmith_yaml::read_located(&file.text, &file.path, file.named_by);
-        if let Err(error) = &documents {
-            let message = format!("this cannot be read as YAML: {error}");
-            self.problem(
-                "unreadable-file",
-                owner,
-                file.line(error.line),
-                message,
-                "correct the file",
-            );
-        }
-        documents.ok()
+        let note = |error: argosmith_yaml::Error| {
+            Noted::new(owner, file.line(error.line), Unreadable::Yaml(error))
+        };
+        documents
+            .map_err(|error| self.unreadable.push(note(error)))
+            .ok()
     }
 }

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use argosmith_argocd::{Instance, Repository, Via};
 use argosmith_model::{Fleet, Owner, Value};
 
-use crate::{
-    Content, Plan, apps, arc, checkouts, inspect, install, review, secrets, sets, settings,
-};
+use crate::{Content, Plan, apps, arc, checkouts, install, review, secrets, sets, settings};
 
 /// Lowers `fleet`, whose config crate is in `config_folder`.
 pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) -> Plan {
@@ -22,16 +20,18 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
         arc: Default::default(),
         install: Default::default(),
         secrets: Default::default(),
+        sets: Default::default(),
         settings: Default::default(),
         outputs: Vec::new(),
         facts: Default::default(),
-        problems: Vec::new(),
+        unreadable: Vec::new(),
+        paths_outside: Vec::new(),
+        idle_patches: Vec::new(),
         files,
         checkouts: Default::default(),
     };
     // Discovered apps join the fleet, and are ordinary apps from then on.
     sets::discover(&mut plan);
-    inspect::declarations(&mut plan);
     install::instances(&mut plan);
     apps::clusters(&mut plan);
     // Secrets decide who owns a namespace, so every use is known before an Application is made.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use argosmith_argocd::{Deployment, Instance, Repository};
+use argosmith_model::apps::Source;
 use argosmith_model::{Fleet, Origin, Owner, RepoPath, Str};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -11,7 +12,9 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::apps::PlannedCluster;
 use crate::checkouts::Checkouts;
 use crate::install::PlannedInstance;
-use crate::{Content, OutputFile, apps, arc, install, secrets, settings};
+use crate::{
+    Content, IdlePatch, OutputFile, Unreadable, apps, arc, install, secrets, sets, settings,
+};
 
 /// The sync waves of what the root Application holds.
 pub mod wave {
@@ -45,68 +48,46 @@ pub struct Plan {
     pub install: install::Lowered,
     /// The Secrets in use.
     pub secrets: secrets::Lowered,
+    /// Sets and discovered folders.
+    pub sets: sets::Lowered,
     /// argocd-cm and health checks.
     pub settings: settings::Lowered,
     /// What `generate` writes.
     pub outputs: Vec<OutputFile>,
     /// What commands need to know besides, by name.
     pub facts: BTreeMap<String, Box<RawValue>>,
-    /// The faults that lowering ran into.
-    pub problems: Vec<Problem>,
+    /// The files that are named and could not be read.
+    pub unreadable: Vec<Noted<Unreadable>>,
+    /// The paths that were not read because they leave the repository.
+    pub paths_outside: Vec<Noted<String>>,
+    /// The patches that were applied to nothing.
+    pub idle_patches: Vec<Noted<IdlePatch>>,
     /// The workspace. Its paths start at the folder that holds `manifests/`, and may lead above it.
     pub(crate) files: Arc<dyn Repository>,
     pub(crate) checkouts: Checkouts,
 }
 
-/// A fault, before `allow` and levels make a finding of it.
-#[derive(Clone)]
-pub struct Problem {
-    /// The rule that it breaks.
-    pub rule: Str,
-    /// The declaration whose `allow` can silence it.
+/// Something that lowering came across, which cannot be told from its result.
+pub struct Noted<T> {
+    /// The declaration that was being lowered.
     pub owner: Owner,
-    /// The offending value. If nobody wrote that, the owner's macro call stands in.
+    /// The value in question.
     pub origin: Origin,
-    /// What would go wrong on the cluster.
-    pub message: String,
-    /// How to fix it.
-    pub help: String,
+    /// What there is to know about it.
+    pub what: T,
 }
 
-impl Problem {
-    /// A fault under `rule`.
-    pub fn new(
-        rule: &str,
-        owner: &Owner,
-        origin: Origin,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Self {
-        let origin = origin.or(owner.call).or(owner.declare);
-        Problem {
-            rule: rule.into(),
+impl<T> Noted<T> {
+    pub(crate) fn new(owner: &Owner, origin: Origin, what: T) -> Self {
+        Noted {
             owner: owner.clone(),
             origin,
-            message: message.into(),
-            help: help.into(),
+            what,
         }
     }
 }
 
 impl Plan {
-    /// Records a fault that only lowering can see. `crates/rules` holds the rule's docs and level.
-    pub(crate) fn problem(
-        &mut self,
-        rule: &str,
-        owner: &Owner,
-        origin: Origin,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) {
-        self.problems
-            .push(Problem::new(rule, owner, origin, message, help));
-    }
-
     /// Adds the file at `path` under `manifests/`.
     pub(crate) fn emit(&mut self, path: String, owner: &Owner, content: Content) {
         self.outputs.push(OutputFile {
@@ -122,6 +103,20 @@ impl Plan {
         // A cluster that no Argo CD manages has one that stands in.
         let declared = self.instances.get(&instance.name);
         declared.unwrap_or_else(|| &self.clusters[&instance.name].instance)
+    }
+
+    /// Each source of each placed app and of each set's template, as it is declared.
+    pub fn declared_sources(&self) -> impl Iterator<Item = (&Owner, &Source)> {
+        let placed = self
+            .apps
+            .apps
+            .iter()
+            .map(|app| (&app.placed.owner, &app.placed.workload));
+        let sets = self.sets.sets.iter().map(|set| &set.declared);
+        let templates = sets.filter_map(|set| Some((&set.owner, &set.template.get()?.0)));
+        placed
+            .chain(templates)
+            .flat_map(|(owner, app)| apps::sources_of(app).map(move |source| (owner, source)))
     }
 
     /// The config file that declares `owner`, as headers name it.

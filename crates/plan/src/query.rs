@@ -2,7 +2,7 @@
 
 use argosmith_model::{Value, kinds, object};
 
-use crate::{Plan, arc, install, review};
+use crate::{Plan, install, review};
 
 /// The version of what `export` prints.
 pub const EXPORT_FORMAT: i64 = 1;
@@ -12,7 +12,6 @@ pub fn answer(plan: &Plan, query: &[String]) -> Result<Value, String> {
     match query {
         [name] if name == "export" => Ok(export(plan)),
         [name, cluster] if name == "site" => install::site(plan, cluster),
-        [name, arguments @ ..] if name == "workflows" => arc::workflows::answer(plan, arguments),
         _ => review::answer(plan, query),
     }
 }

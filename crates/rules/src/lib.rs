@@ -10,16 +10,23 @@ mod apps;
 mod arc;
 pub mod config;
 mod findings;
+mod incomplete;
 mod install;
+mod query;
 pub mod review;
 mod run;
 mod secrets;
 mod sets;
 mod settings;
+mod stage;
+mod survey;
 
 pub use findings::findings;
-pub use rule::{Check, Report, Rule};
-pub use run::{Judged, judge};
+pub use query::answer;
+pub use rule::{Check, Problem, Report, Rule};
+pub use run::{Judged, Outcome, judge, judge_stage};
+pub use stage::{During, Forgotten, Panic, Stage, Unreached};
+pub use survey::Survey;
 
 /// Every rule, in the order in which they run.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -1,8 +1,12 @@
 //! What a rule is, and how it reports.
 
+use std::collections::HashSet;
+
 use argosmith_argocd::Deployment;
-use argosmith_model::{Origin, Owner, doc_text};
-use argosmith_plan::{Level, Plan, Problem};
+use argosmith_model::{Origin, Owner, Str, doc_text};
+use argosmith_plan::{Level, Plan};
+
+use crate::{Outcome, Stage, Survey};
 
 /// A rule.
 pub struct Rule {
@@ -14,8 +18,8 @@ pub struct Rule {
     pub allowable: bool,
     /// Rules whose finding under the same value is the same fault, better said.
     pub yields_to: &'static [&'static str],
-    /// `None` if lowering or the build stage finds its faults.
-    pub check: Option<Check>,
+    /// What finds its faults.
+    pub check: Check,
     #[doc(hidden)]
     pub raw_docs: &'static str,
 }
@@ -27,6 +31,14 @@ pub enum Check {
     Plan(fn(&Plan, &mut Report<'_>)),
     /// Only what is deployed, so it holds for a repository that has no config too.
     Deployment(fn(&Deployment, &mut Report<'_>)),
+    /// Both. Without a config, the second runs alone.
+    Both(fn(&Plan, &mut Report<'_>), fn(&Deployment, &mut Report<'_>)),
+    /// The plan, with what is worked out once for several rules.
+    Survey(fn(&Survey<'_>, &mut Report<'_>)),
+    /// The config's code, and how it ran. These rules hold where no fleet came of it too.
+    Stage(fn(&Stage, &mut Report<'_>)),
+    /// What the other rules have found.
+    Outcome(fn(&Outcome<'_>, &mut Report<'_>)),
 }
 
 impl Rule {
@@ -36,13 +48,52 @@ impl Rule {
     }
 }
 
-/// Where a rule puts what it finds.
-pub struct Report<'a> {
-    pub(crate) rule: &'static Rule,
-    pub(crate) problems: &'a mut Vec<Problem>,
+/// A fault, before `allow` and levels make a finding of it.
+#[derive(Clone)]
+pub struct Problem {
+    /// The rule or the policy that it breaks.
+    pub rule: Str,
+    /// The declaration whose `allow` can silence it.
+    pub owner: Owner,
+    /// The offending value. If nobody wrote that, the owner's macro call stands in.
+    pub origin: Origin,
+    /// What would go wrong on the cluster.
+    pub message: String,
+    /// How to fix it.
+    pub help: String,
 }
 
-impl Report<'_> {
+/// Where a rule puts what it finds.
+pub struct Report<'a> {
+    rule: &'a str,
+    problems: &'a mut Vec<Problem>,
+    /// The config, if there is one, and the macro calls in it that are known to lack something.
+    pub(crate) config: Option<(&'a Plan, &'a HashSet<Origin>)>,
+}
+
+impl<'a> Report<'a> {
+    /// For the rule or the policy of that name.
+    pub(crate) fn new(rule: &'a str, problems: &'a mut Vec<Problem>) -> Self {
+        Report {
+            rule,
+            problems,
+            config: None,
+        }
+    }
+
+    /// Whether another rule has found that `owner` lacks something. What is then missing from its
+    /// objects is the same fault.
+    pub fn is_incomplete(&self, owner: &Owner) -> bool {
+        self.config
+            .is_some_and(|(_, calls)| calls.contains(&owner.call))
+    }
+
+    /// Where a value was written, for messages.
+    pub fn place(&self, origin: Origin) -> String {
+        self.config
+            .map_or_else(|| origin.to_string(), |(plan, _)| plan.place(origin))
+    }
+
     /// Reports the value written at `origin`: what would go wrong on the cluster, and how to fix it.
     pub fn add(
         &mut self,
@@ -51,13 +102,18 @@ impl Report<'_> {
         message: impl Into<String>,
         help: impl Into<String>,
     ) {
-        self.problems
-            .push(Problem::new(self.rule.name, owner, origin, message, help));
+        self.problems.push(Problem {
+            rule: self.rule.into(),
+            owner: owner.clone(),
+            origin: origin.or(owner.call).or(owner.declare),
+            message: message.into(),
+            help: help.into(),
+        });
     }
 }
 
-/// Defines this file's `RULE`. Its function is given as `check` if it reads the plan, and as
-/// `deployment` if it reads only that.
+/// Defines this file's `RULE`. Its function is given as `check` if it reads the plan, and else by
+/// the name of what it reads: see [`Check`].
 ///
 /// The `rust` blocks under `# Example` and `# Fix` are lists of declarations. A test compiles both,
 /// and wants the rule to fire on the first and the second to be free of findings. A block tagged
@@ -71,16 +127,22 @@ macro_rules! rule {
         $(yields_to = [$($other:literal),+],)?
         $(check = $check:expr,)?
         $(deployment = $deployment:expr,)?
+        $(survey = $survey:expr,)?
+        $(stage = $stage:expr,)?
+        $(outcome = $outcome:expr,)?
     ) => {
         pub(crate) static RULE: $crate::Rule = $crate::Rule {
             name: $name,
             level: argosmith_plan::Level::$level,
             allowable: matches!(argosmith_plan::Level::$level, argosmith_plan::Level::Warning) $(|| $allowable)?,
             yields_to: &[$($($other),+)?],
-            check: rule!(@check $(Plan $check)? $(Deployment $deployment)?),
+            check: rule!(@check
+                $(Plan($check))? $(Deployment($deployment))? $(Survey($survey))?
+                $(Stage($stage))? $(Outcome($outcome))?
+            ),
             raw_docs: concat!($($doc, "\n"),+),
         };
     };
-    (@check) => { None };
-    (@check $reads:ident $check:expr) => { Some($crate::Check::$reads($check)) };
+    (@check Plan($plan:expr) Deployment($deployment:expr)) => { $crate::Check::Both($plan, $deployment) };
+    (@check $reads:ident($check:expr)) => { $crate::Check::$reads($check) };
 }

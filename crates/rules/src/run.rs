@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use argosmith_model::{Origin, Str};
-use argosmith_plan::{Level, Plan, Problem};
+use argosmith_plan::{Level, Plan};
 
 use crate::review::{Catalogue, run_policies};
-use crate::{Check, Report, config, rules};
+use crate::{Check, Problem, Report, Rule, Stage, Survey, config, incomplete, rules};
 
 /// A problem that stands, and its level.
 pub struct Judged {
@@ -16,24 +16,69 @@ pub struct Judged {
     pub level: Level,
 }
 
-/// A value that is wrong in one of these ways is wrong for every other rule too.
-const ROOT_CAUSES: [&str; 2] = ["invalid-value", "undeclared-reference"];
+/// What the rules that ran before have found.
+pub struct Outcome<'a> {
+    pub(crate) plan: &'a Plan,
+    /// Each `allow` that has silenced something, and its rule.
+    pub(crate) used: &'a HashSet<(Origin, Str)>,
+    pub(crate) has_errors: bool,
+}
 
-/// Every fault of `plan`, with those that the build stage found before it.
-pub fn judge(plan: &Plan, mut problems: Vec<Problem>) -> Vec<Judged> {
-    let catalogue = Catalogue::of(plan);
-    let level = |problem: &Problem| catalogue.get(&problem.rule).level;
-    problems.extend_from_slice(&plan.problems);
+/// A value that is wrong in one of these ways is wrong for every other rule too.
+static ROOT_CAUSES: [&Rule; 2] = [
+    &config::invalid_value::RULE,
+    &config::undeclared_reference::RULE,
+];
+
+impl Rule {
+    /// What `check` reports under this rule, at the rule's own level.
+    pub(crate) fn judge(&self, check: impl FnOnce(&mut Report<'_>)) -> Vec<Judged> {
+        let (mut problems, level) = (Vec::new(), self.level);
+        check(&mut Report::new(self.name, &mut problems));
+        let judged = |problem| Judged { problem, level };
+        problems.into_iter().map(judged).collect()
+    }
+}
+
+/// The faults of a config's code. With declarations missing, other rules would raise false alarms.
+pub fn judge_stage(stage: &Stage) -> Vec<Judged> {
+    let mut judged = Vec::new();
     for rule in rules() {
-        let problems = &mut problems;
-        let report = &mut Report { rule, problems };
-        match rule.check {
-            Some(Check::Plan(check)) => check(plan, report),
-            Some(Check::Deployment(check)) => check(&plan.deployment, report),
-            None => {}
+        if let Check::Stage(check) = rule.check {
+            judged.extend(rule.judge(|report| check(stage, report)));
         }
     }
-    run_policies(plan, &mut problems);
+    judged
+}
+
+/// Every fault of `plan`, and of the code that declares it.
+pub fn judge(plan: &Plan, mut stage: Stage) -> Vec<Judged> {
+    let catalogue = Catalogue::of(plan);
+    let level = |problem: &Problem| catalogue.get(&problem.rule).level;
+    let objections = run_policies(plan, &mut stage.panics);
+    let survey = Survey::of(plan);
+    let run = |rule: &Rule, report: &mut Report<'_>| match rule.check {
+        Check::Plan(check) => check(plan, report),
+        Check::Deployment(check) => check(&plan.deployment, report),
+        Check::Both(declared, deployed) => {
+            declared(plan, report);
+            deployed(&plan.deployment, report);
+        }
+        Check::Survey(check) => check(&survey, report),
+        Check::Stage(check) => check(&stage, report),
+        Check::Outcome(_) => {}
+    };
+    let mut problems = Vec::new();
+    for rule in incomplete::RULES {
+        run(rule, &mut Report::new(rule.name, &mut problems));
+    }
+    let calls = incomplete::calls(plan, &problems);
+    for rule in rules().filter(|rule| incomplete::RULES.iter().all(|ran| ran.name != rule.name)) {
+        let mut report = Report::new(rule.name, &mut problems);
+        report.config = Some((plan, &calls));
+        run(rule, &mut report);
+    }
+    problems.extend(objections);
 
     let mut used = HashSet::new();
     problems.retain(|problem| {
@@ -44,12 +89,16 @@ pub fn judge(plan: &Plan, mut problems: Vec<Problem>) -> Vec<Judged> {
         allowed.is_none() && level(problem).is_some()
     });
     drop_echoes(&catalogue, &mut problems);
-    config::unused_allows(plan, &used, &mut problems);
-    if problems
-        .iter()
-        .all(|problem| level(problem) < Some(Level::Error))
-    {
-        config::output_paths(plan, &mut problems);
+    for rule in rules() {
+        if let Check::Outcome(check) = rule.check {
+            let has_errors = problems.iter().any(|one| level(one) == Some(Level::Error));
+            let outcome = Outcome {
+                plan,
+                used: &used,
+                has_errors,
+            };
+            check(&outcome, &mut Report::new(rule.name, &mut problems));
+        }
     }
     let judged = |problem| {
         Some(Judged {
@@ -62,17 +111,18 @@ pub fn judge(plan: &Plan, mut problems: Vec<Problem>) -> Vec<Judged> {
 
 /// Drops each problem that another, under the same value, says better.
 fn drop_echoes(catalogue: &Catalogue<'_>, problems: &mut Vec<Problem>) {
+    let root_causes = ROOT_CAUSES.map(|rule| rule.name);
     let found: HashSet<(Origin, Str)> = problems
         .iter()
         .map(|problem| (problem.origin, problem.rule.clone()))
         .collect();
     problems.retain(|problem| {
         let entry = catalogue.get(&problem.rule);
-        let is_root_cause = ROOT_CAUSES.contains(&problem.rule.as_str());
+        let is_root_cause = root_causes.contains(&problem.rule.as_str());
         let mut better = entry
             .yields_to
             .iter()
-            .chain(ROOT_CAUSES.iter().filter(|_| !is_root_cause));
+            .chain(root_causes.iter().filter(|_| !is_root_cause));
         // An error never gives way to a warning, or the fleet would compile.
         !better.any(|other| {
             found.contains(&(problem.origin, Str::literal(other)))

@@ -7,7 +7,7 @@ use std::panic;
 use std::rc::Rc;
 
 use argosmith_model::{Fleet, Origin, Owner};
-use argosmith_plan::Problem;
+use argosmith_rules::{During, Panic, Stage};
 
 /// A `#[declare]` function.
 #[doc(hidden)]
@@ -23,12 +23,15 @@ pub struct Registered(pub &'static Function);
 
 inventory::collect!(Registered);
 
+/// A file and a line, if they are known.
+type Place = Option<(String, u32)>;
+
 thread_local! {
     static RESULTS: RefCell<HashMap<*const Function, Rc<dyn Any>>> = RefCell::default();
     /// The functions that have started and not returned, outermost first.
     static RUNNING: RefCell<Vec<&'static Function>> = RefCell::default();
     /// Where the last panic was, and its message.
-    static PANIC: RefCell<String> = RefCell::default();
+    static PANIC: RefCell<(Place, Option<String>)> = RefCell::default();
 }
 
 /// What unwinds when a function is called while it is running: the functions in the cycle.
@@ -71,8 +74,8 @@ fn leave(function: &'static Function, result: Rc<dyn Any>) {
     RESULTS.with_borrow_mut(|results| results.insert(function, result));
 }
 
-/// The fleet, or why some functions did not return.
-pub(super) fn fleet() -> Result<Fleet, Vec<Problem>> {
+/// The fleet; or none, and `stage` says why some functions did not return.
+pub(super) fn fleet(stage: &mut Stage) -> Option<Fleet> {
     let mut functions: Vec<_> = inventory::iter::<Registered>()
         .map(|registered| registered.0)
         .collect();
@@ -80,70 +83,35 @@ pub(super) fn fleet() -> Result<Fleet, Vec<Problem>> {
         (function.origin.position(), function.module, function.name)
     });
     panic::set_hook(Box::new(|panic| {
-        let place = panic
-            .location()
-            .map(|at| format!(" at {}:{}", at.file(), at.line()))
-            .unwrap_or_default();
-        PANIC.set(format!(
-            "the config panicked{place}: {}",
-            panic.payload_as_str().unwrap_or("no message")
-        ));
+        let place = panic.location().map(|at| (at.file().into(), at.line()));
+        PANIC.set((place, panic.payload_as_str().map(Into::into)));
     }));
-    let (mut fleet, mut failures) = (Fleet::default(), Vec::new());
+    let mut fleet = Fleet::default();
     for function in functions {
         if let Err(payload) = panic::catch_unwind(panic::AssertUnwindSafe(|| {
             (function.declare)(&mut fleet, function.origin)
         })) {
             let innermost = RUNNING.take().pop().unwrap_or(function);
-            failures.push(match payload.downcast::<Cycle>() {
-                Ok(cycle) => cycle_problem(cycle.0),
-                Err(_) => problem(
-                    "config-panic",
-                    innermost,
-                    PANIC.take(),
-                    "fix that line; no fleet can be checked until then",
-                ),
-            });
+            match payload.downcast::<Cycle>() {
+                Ok(cycle) => stage
+                    .cycles
+                    .push(cycle.0.iter().map(|one| (one.name, one.origin)).collect()),
+                Err(_) => {
+                    let ((place, said), origin) = (PANIC.take(), innermost.origin);
+                    let owner = Owner {
+                        declare: origin,
+                        ..Owner::default()
+                    };
+                    stage.panics.push(Panic {
+                        owner,
+                        origin,
+                        said,
+                        during: During::Declaration(place),
+                    });
+                }
+            }
         }
     }
     drop(panic::take_hook());
-    // One broken helper fails each function that calls it.
-    let mut seen = std::collections::HashSet::new();
-    failures.retain(|failure| seen.insert(failure.message.clone()));
-    if failures.is_empty() {
-        Ok(fleet)
-    } else {
-        Err(failures)
-    }
-}
-
-/// The same cycle reads the same from wherever it was entered.
-fn cycle_problem(mut cycle: Vec<&'static Function>) -> Problem {
-    let first = (0..cycle.len())
-        .min_by_key(|index| cycle[*index].origin.position())
-        .unwrap_or(0);
-    cycle.rotate_left(first);
-    let names: Vec<_> = cycle
-        .iter()
-        .chain(&cycle[..1])
-        .map(|function| format!("{}()", function.name))
-        .collect();
-    let message = format!(
-        "these declarations call each other in a cycle, so none can finish: {}",
-        names.join(" → ")
-    );
-    problem(
-        "declaration-cycle",
-        cycle[0],
-        message,
-        "remove one of these references",
-    )
-}
-
-fn problem(rule: &str, function: &Function, message: String, help: &str) -> Problem {
-    let owner = Owner {
-        declare: function.origin,
-        ..Owner::default()
-    };
-    Problem::new(rule, &owner, function.origin, message, help)
+    (stage.cycles.is_empty() && stage.panics.is_empty()).then_some(fleet)
 }

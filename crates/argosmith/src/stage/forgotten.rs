@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use argosmith_model::{KindInfo, Origin, Owner, kinds};
-use argosmith_plan::Problem;
+use argosmith_model::{KindInfo, Origin, kinds};
+use argosmith_rules::Forgotten;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 use super::modules::Source;
@@ -40,7 +40,7 @@ struct Config<'a> {
     by_name: HashMap<String, Vec<usize>>,
 }
 
-pub(super) fn problems(sources: &[Source]) -> Vec<Problem> {
+pub(super) fn find(sources: &[Source]) -> Vec<Forgotten> {
     let mut config = Config::default();
     for source in sources {
         config.read(source, source.module(), &source.tokens);
@@ -70,7 +70,7 @@ pub(super) fn problems(sources: &[Source]) -> Vec<Problem> {
         .collect();
     let outermost = whole.iter().filter(|index| !called.contains(index));
     outermost
-        .map(|index| problem(&config.functions[*index]))
+        .map(|index| forgotten(&config.functions[*index]))
         .collect()
 }
 
@@ -298,7 +298,7 @@ fn group(tree: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
     }
 }
 
-fn problem(function: &Function<'_>) -> Problem {
+fn forgotten(function: &Function<'_>) -> Forgotten {
     let (name, source) = (&function.name, function.source);
     let start = format!("fn {name}(");
     let line = (1..).zip(source.text.lines());
@@ -306,15 +306,9 @@ fn problem(function: &Function<'_>) -> Problem {
     let line = line
         .filter(|(_, text)| text.contains(&start))
         .map(|(at, _)| at);
-    Problem::new(
-        "missing-declare",
-        &Owner::default(),
-        Origin::NONE.in_file(&source.path, line.min().unwrap_or(0)),
-        format!(
-            "`{name}()` has no `#[declare]` and nothing uses it, so its `{}!` is not part of the fleet; \
-             if it was, it would be removed",
-            function.kind.map_or("", |kind| kind.name)
-        ),
-        "put `#[declare]` above it; to leave it out on purpose, delete it or put `#[allow(dead_code)]` above it",
-    )
+    Forgotten {
+        name: name.clone(),
+        kind: function.kind.map_or("", |kind| kind.name),
+        origin: Origin::NONE.in_file(&source.path, line.min().unwrap_or(0)),
+    }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::{env, mem};
 
 use argosmith_plan::{Level, Output, OutputFile, Plan, stored};
-use argosmith_rules::Judged;
+use argosmith_rules::Stage;
 pub use declarations::{Function, Registered, once};
 use disk::Disk;
 pub use disk::read;
@@ -28,9 +28,9 @@ pub fn run(package: &str) -> ExitCode {
     let done = match arguments.split_first() {
         None => build(package),
         Some((flag, _)) if flag == stored::FINGERPRINT_FLAG => print_fingerprint(package),
-        Some((answer, query)) => match lower(&Arc::new(Disk::new())) {
-            Ok(plan) => write_json(Path::new(answer), &argosmith_plan::answer(&plan, query)),
-            Err(_) => Err(io::Error::other("a declaration did not finish")),
+        Some((answer, query)) => match lower(&Arc::new(Disk::new()), &mut Stage::default()) {
+            Some(plan) => write_json(Path::new(answer), &argosmith_rules::answer(&plan, query)),
+            None => Err(io::Error::other("a declaration did not finish")),
         },
     };
     done.map_or_else(
@@ -42,9 +42,9 @@ pub fn run(package: &str) -> ExitCode {
     )
 }
 
-fn lower(disk: &Arc<Disk>) -> Result<Plan, Vec<argosmith_plan::Problem>> {
-    Ok(argosmith_plan::lower(
-        declarations::fleet()?,
+fn lower(disk: &Arc<Disk>, stage: &mut Stage) -> Option<Plan> {
+    Some(argosmith_plan::lower(
+        declarations::fleet(stage)?,
         &disk.config_folder,
         disk.clone(),
     ))
@@ -53,28 +53,20 @@ fn lower(disk: &Arc<Disk>) -> Result<Plan, Vec<argosmith_plan::Problem>> {
 /// The findings, the facts and the files.
 fn evaluate(package: &str) -> io::Result<(Output, Vec<OutputFile>)> {
     let disk = Arc::new(Disk::new());
-    let (sources, mut problems) = modules::read(&disk)?;
-    problems.extend(forgotten::problems(&sources));
+    let (sources, mut stage) = modules::read(&disk)?;
+    stage.forgotten = forgotten::find(&sources);
     let (mut output, mut files) = (Output::default(), Vec::new());
     output.opened = sources.iter().flat_map(|it| it.opened(&disk)).collect();
     mem::forget(sources);
-    let judged = match lower(&disk) {
-        Ok(mut plan) => {
-            let judged = argosmith_rules::judge(&plan, problems);
+    let judged = match lower(&disk, &mut stage) {
+        Some(mut plan) => {
+            let judged = argosmith_rules::judge(&plan, stage);
             (files, output.facts) = (mem::take(&mut plan.outputs), mem::take(&mut plan.facts));
             // The process is about to end, and freeing a large fleet takes as long as checking it.
             mem::forget(plan);
             judged
         }
-        // With declarations missing, the rules would only raise false alarms.
-        Err(failures) => failures
-            .into_iter()
-            .chain(problems)
-            .map(|problem| Judged {
-                problem,
-                level: Level::Error,
-            })
-            .collect(),
+        None => argosmith_rules::judge_stage(&stage),
     };
     output.findings = argosmith_rules::findings(judged, package, &disk.config_folder);
     Ok((output, files))

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use argosmith_model::{Origin, Owner, RepoPath};
-use argosmith_plan::Problem;
+use argosmith_model::RepoPath;
+use argosmith_rules::{Stage, Unreached};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::Disk;
@@ -49,8 +49,8 @@ impl Source {
     }
 }
 
-/// The files that `lib.rs` reaches, and a problem for each other one.
-pub(super) fn read(disk: &Disk) -> io::Result<(Vec<Source>, Vec<Problem>)> {
+/// The files that `lib.rs` reaches, and a stage that names the others.
+pub(super) fn read(disk: &Disk) -> io::Result<(Vec<Source>, Stage)> {
     let source = format!("{}/src", disk.config_folder);
     let mut files = BTreeSet::new();
     collect(disk, &source, &mut files)?;
@@ -75,8 +75,12 @@ pub(super) fn read(disk: &Disk) -> io::Result<(Vec<Source>, Vec<Problem>)> {
         }
         sources.push(Source { path, text, tokens });
     }
-    let unreached = files.iter().map(|file| problem(file, &source));
-    Ok((sources, unreached.collect()))
+    let stage = Stage {
+        source,
+        unreached: files.into_iter().map(unreached).collect(),
+        ..Stage::default()
+    };
+    Ok((sources, stage))
 }
 
 fn collect(disk: &Disk, folder: &str, files: &mut BTreeSet<String>) -> io::Result<()> {
@@ -146,28 +150,11 @@ fn split_module(file: &str) -> (&str, &str) {
     module.rsplit_once('/').unwrap_or_default()
 }
 
-fn problem(file: &str, source: &str) -> Problem {
-    let (folder, name) = split_module(file);
-    let place = if folder == source {
-        format!("{source}/lib.rs")
-    } else {
-        format!("the module of {folder}/")
-    };
-    let rename = if name.contains(['-', ' ', '.']) {
-        "rename it with `_` between its words, and "
-    } else {
-        ""
-    };
-    let message = "no `mod` line reaches this file, so nothing that it declares would be deployed";
-    let help = format!(
-        "{rename}add `mod {};` to {place}; or delete the file",
-        name.replace(['-', ' ', '.'], "_")
-    );
-    Problem::new(
-        "unreached-file",
-        &Owner::default(),
-        Origin::NONE.in_file(file, 0),
-        message,
-        help,
-    )
+fn unreached(path: String) -> Unreached {
+    let (folder, module) = split_module(&path);
+    Unreached {
+        folder: folder.into(),
+        module: module.into(),
+        path,
+    }
 }

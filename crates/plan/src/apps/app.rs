@@ -1,13 +1,13 @@
 //! An app on one cluster.
 
 use argosmith_argocd::{Application, Via};
-use argosmith_model::apps::{App, Source, SyncPolicy};
+use argosmith_model::apps::{App, SyncPolicy};
 use argosmith_model::review::Policy;
-use argosmith_model::{AnyField, Kind, Origin, Value};
+use argosmith_model::{Origin, Str, Value};
 
 use super::render::{RENDERS_FACT, Render, is_rendered};
 use super::{Draft, Placed, order, source};
-use crate::{Content, Plan};
+use crate::{Content, Patched, Plan};
 
 /// An app on one cluster.
 pub struct PlannedApp {
@@ -19,17 +19,14 @@ pub struct PlannedApp {
     pub rendered: Vec<Value>,
     /// What it comes after: a place in [`super::Lowered::apps`], and the reference that says so.
     pub after: Vec<(usize, Origin)>,
+    /// The apps in its `after` that its Argo CD does not deploy.
+    pub after_absent: Vec<(Str, Origin)>,
     /// Its place in [`Plan::applications`].
     pub application: usize,
 }
 
 pub(super) fn place(plan: &mut Plan) {
-    // `namespace = unset` says that each object names its own.
-    let complete = |app: &App| match app.namespace.written_at() {
-        Some(_) if !app.namespace.is_set() => app.clone().namespace("default", Origin::NONE),
-        _ => app.clone(),
-    };
-    for placed in plan.placed_with(complete) {
+    for placed in plan.placed::<App>() {
         let objects = placed
             .workload
             .objects
@@ -41,6 +38,7 @@ pub(super) fn place(plan: &mut Plan) {
             placed,
             rendered: Vec::new(),
             after: Vec::new(),
+            after_absent: Vec::new(),
             application: 0,
         });
     }
@@ -94,7 +92,7 @@ impl Plan {
             .object
             .entry("metadata")
             .set("namespace", &app.app_namespace);
-        let patch = self.patch(owner, &app.patch, "an app", &["application", "values"]);
+        let patch = self.patch(owner, &app.patch, Patched::App, &["application", "values"]);
         patch.application.apply(&mut application.object);
         application
     }
@@ -104,7 +102,6 @@ fn sources(
     plan: &mut Plan,
     placed: &Placed<App>,
     objects: &[Value],
-
     renders: &mut Vec<Render>,
 ) -> Vec<Value> {
     let Placed {
@@ -136,36 +133,6 @@ fn sources(
             Content::Yaml(objects.to_vec()),
         );
     }
-
-    let help =
-        "add `source =` a `helm!`, `kustomize!`, `directory!` or `plugin!`, or list its `objects`";
-    if sources.iter().all(|source| source.get("ref").is_some())
-        && !app.patch.get().is_some_and(patches_a_source)
-    {
-        plan.problem(
-            "app-without-source",
-            owner,
-            Origin::NONE,
-            "this app has no source, so Argo CD would refuse its Application",
-            help,
-        );
-    } else if !source::all(app).any(|source| matches!(source, Source::Helm(_))) {
-        // A prototype's or an environment's values are for whichever apps have a chart.
-        let own = app
-            .layers()
-            .into_iter()
-            .find(|layer| layer.origin() == owner.call);
-        if let Some(own) = own.filter(|own| own.values.is_set()) {
-            let message = "this app has no chart, so nothing would read these values";
-            plan.problem(
-                "values-without-chart",
-                owner,
-                own.values.origin(),
-                message,
-                "remove them, or give the app a `helm!` source",
-            );
-        }
-    }
     sources
 }
 
@@ -175,16 +142,5 @@ fn rendered_sources(plan: &mut Plan, placed: &Placed<App>) -> Vec<Value> {
     }
     let (app, instance) = (&placed.workload, &placed.cluster.instance);
     let rendered = source::all(app).filter(|source| is_rendered(app, source));
-    // Rendering has reported their faults.
-    let reported = plan.problems.len();
-    let sources = plan.sources(&placed.owner, app, rendered, instance, None);
-    plan.problems.truncate(reported);
-    sources
-}
-
-fn patches_a_source(patch: &argosmith_model::Patch) -> bool {
-    patch
-        .application
-        .patches()
-        .any(|patch| !(patch["spec"]["source"].is_null() && patch["spec"]["sources"].is_null()))
+    plan.sources(&placed.owner, app, rendered, instance, None)
 }

@@ -12,7 +12,7 @@ use base64::Engine;
 
 use super::PlannedCluster;
 use crate::install::PlannedInstance;
-use crate::{Content, Plan, wave};
+use crate::{Content, Noted, Plan, wave};
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 const EXEC_VERSION: &str = "client.authentication.k8s.io/v1beta1";
@@ -145,19 +145,21 @@ fn exec(command: Value, args: Value, env: Value, api_version: Value) -> Value {
     }
 }
 
+/// Why a `ca` file was left out of a cluster's Secret.
+pub enum UnfitAuthority {
+    /// It holds a private key.
+    PrivateKey,
+    /// It holds no PEM certificate.
+    NoCertificate,
+}
+
 /// The certificates in the cluster's `ca` file, as `caData`.
 fn authority(plan: &mut Plan, cluster: &PlannedCluster) -> Option<String> {
     let file = plan.read_field(&cluster.owner, &cluster.cluster.ca)?;
-    let (message, help) = if file.text.contains("PRIVATE KEY-----") {
-        (
-            "this file holds a private key, which would be copied into the manifests",
-            "keep only the certificates in it, and replace the key if it was committed",
-        )
+    let unfit = if file.text.contains("PRIVATE KEY-----") {
+        UnfitAuthority::PrivateKey
     } else if !file.text.contains("-----BEGIN CERTIFICATE-----") {
-        (
-            "this file holds no PEM certificate, so Argo CD could not verify the cluster",
-            "save the certificate itself; a kubeconfig's `certificate-authority-data` needs `base64 --decode` first",
-        )
+        UnfitAuthority::NoCertificate
     } else {
         let lines = file
             .text
@@ -167,13 +169,8 @@ fn authority(plan: &mut Plan, cluster: &PlannedCluster) -> Option<String> {
         let pem: String = lines.flat_map(|line| [line, "\n"]).collect();
         return Some(base64::engine::general_purpose::STANDARD.encode(pem));
     };
-    plan.problem(
-        "cluster-access",
-        &cluster.owner,
-        file.line(0),
-        message,
-        help,
-    );
+    let noted = Noted::new(&cluster.owner, file.line(0), unfit);
+    plan.apps.unfit_authorities.push(noted);
     None
 }
 

@@ -22,21 +22,23 @@ use std::collections::BTreeSet;
 
 pub use app::PlannedApp;
 pub use application::{Draft, IGNORE_HEALTH};
-use argosmith_model::Str;
+use argosmith_model::{Origin, Str, Value};
 pub use cluster::PlannedCluster;
+pub use credentials::UnfitAuthority;
 pub use git::GIT_FACT;
 pub use lock::{GitAnswer, LOCK_FILE, Lock};
 pub use paths::join;
 pub use placement::Placed;
 pub use plugin::{plugin_name, plugin_objects, plugin_values};
 pub use render::{
-    Chart, HelmStep, KustomizeStep, RENDERS_FACT, RemoteChart, Render, Step, is_exact_version,
+    Chart, HelmStep, KustomizeStep, RENDERS_FACT, RemoteChart, Render, Step, Unrendered,
+    is_exact_version, is_rendered,
 };
 pub use retry::{USUAL_LIMIT, USUAL_WAIT, root_retry, secret_retry, with_usual_retry};
-pub(crate) use source::all as sources_of;
+pub use source::{Unlocated, all as sources_of, non_string, unlocated};
 pub use sync::sync_policy;
 
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// Apps and projects, lowered.
 #[derive(Default)]
@@ -45,6 +47,16 @@ pub struct Lowered {
     pub apps: Vec<PlannedApp>,
     /// The projects that something else manages, by Argo CD and name.
     pub external_projects: BTreeSet<(Str, Str)>,
+    /// Each circle of `after`: places in `apps`, each with its reference to the next.
+    pub cycles: Vec<Vec<(usize, Origin)>>,
+    /// Each project that lost its name to a different one, with where that one is.
+    pub rival_projects: Vec<Noted<(Str, Origin)>>,
+    /// The documents that were left out of a chart's values because they are not maps.
+    pub stray_values: Vec<Noted<Value>>,
+    /// The `ca` files that were left out.
+    pub unfit_authorities: Vec<Noted<UnfitAuthority>>,
+    /// The sources that are to be rendered and cannot be.
+    pub unrendered: Vec<Noted<Unrendered>>,
     values_files: values::Files,
 }
 

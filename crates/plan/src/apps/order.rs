@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use argosmith_model::Origin;
 use argosmith_model::apps::App;
 
 use super::PlannedApp;
@@ -36,7 +37,7 @@ pub(super) fn waves(plan: &mut Plan, apps: &mut [PlannedApp]) -> Vec<i64> {
             }
         }
     }
-    report_cycles(plan, apps, &waiting);
+    plan.apps.cycles = cycles(apps, &waiting);
     for (app, _) in apps
         .iter_mut()
         .zip(waiting)
@@ -49,7 +50,7 @@ pub(super) fn waves(plan: &mut Plan, apps: &mut [PlannedApp]) -> Vec<i64> {
 }
 
 /// An app comes after the other's copy on its own cluster, or else after all that its Argo CD has.
-fn link(plan: &mut Plan, apps: &mut [PlannedApp]) {
+fn link(plan: &Plan, apps: &mut [PlannedApp]) {
     let (mut on_cluster, mut in_instance) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
     for (index, PlannedApp { placed, .. }) in apps.iter().enumerate() {
         on_cluster.insert(
@@ -61,7 +62,13 @@ fn link(plan: &mut Plan, apps: &mut [PlannedApp]) {
             .or_default()
             .push(index);
     }
-    for PlannedApp { placed, after, .. } in apps {
+    for PlannedApp {
+        placed,
+        after,
+        after_absent,
+        ..
+    } in apps
+    {
         let cluster = &placed.cluster;
         for other in placed.workload.after.items() {
             let name = other.name();
@@ -80,21 +87,7 @@ fn link(plan: &mut Plan, apps: &mut [PlannedApp]) {
                 Some(found) => after.extend(found.iter().map(|index| (*index, other.origin))),
                 None if plan.fleet.get::<App>(name).is_none() => {}
                 None => {
-                    let message = format!(
-                        "the Argo CD on `{}` does not deploy `{name}`, so it cannot wait for it",
-                        cluster.instance.name
-                    );
-                    let help = format!(
-                        "run `{name}` on `{}` too, or drop it from `after` there with `on`",
-                        cluster.name
-                    );
-                    plan.problem(
-                        "unenforceable-order",
-                        &placed.owner,
-                        other.origin,
-                        message,
-                        help,
-                    );
+                    after_absent.push((name.clone(), other.origin));
                 }
             }
         }
@@ -102,7 +95,8 @@ fn link(plan: &mut Plan, apps: &mut [PlannedApp]) {
 }
 
 /// Whatever still waits is in a cycle or behind one, so following it leads to a cycle.
-fn report_cycles(plan: &mut Plan, apps: &[PlannedApp], waiting: &[usize]) {
+fn cycles(apps: &[PlannedApp], waiting: &[usize]) -> Vec<Vec<(usize, Origin)>> {
+    let mut cycles = Vec::new();
     let mut seen = vec![false; apps.len()];
     for start in (0..apps.len()).filter(|index| waiting[*index] > 0) {
         let (mut path, mut here) = (Vec::new(), start);
@@ -117,23 +111,9 @@ fn report_cycles(plan: &mut Plan, apps: &[PlannedApp], waiting: &[usize]) {
             path.push((here, origin));
             here = next;
         }
-        let Some(first) = path.iter().position(|(index, _)| *index == here) else {
-            continue;
-        };
-        let cycle = path[first..].iter().map(|(index, _)| *index).chain([here]);
-        let names: Vec<String> = cycle
-            .map(|index| format!("`{}`", apps[index].placed.name))
-            .collect();
-        let message = format!(
-            "these apps wait for each other, so none would be deployed: {}",
-            names.join(" after ")
-        );
-        plan.problem(
-            "order-cycle",
-            &apps[here].placed.owner,
-            path[first].1,
-            message,
-            "remove one of them from an `after`",
-        );
+        if let Some(first) = path.iter().position(|(index, _)| *index == here) {
+            cycles.push(path.split_off(first));
+        }
     }
+    cycles
 }

@@ -3,8 +3,8 @@
 use argosmith_model::apps::SourcePath;
 use argosmith_model::{Field, Owner, RepoPath};
 
-use crate::Plan;
 use crate::install::PlannedInstance;
+use crate::{Noted, Plan};
 
 /// [`RepoPath::resolve`] with an empty root, as the digests in `render.lock` have it.
 pub fn join(folder: &str, path: &str) -> Option<String> {
@@ -22,16 +22,9 @@ impl Plan {
     ) -> Option<String> {
         SourcePath::CHECK(field.text()).ok()?;
         let path = instance.source_path(path);
-        if let Err(invalid) = RepoPath::CHECK(&path) {
-            let help =
-                "write it relative to the workspace, or to the repository's root after a `/`";
-            self.problem(
-                "invalid-value",
-                owner,
-                field.origin(),
-                invalid.message,
-                help,
-            );
+        if RepoPath::CHECK(&path).is_err() {
+            self.paths_outside
+                .push(Noted::new(owner, field.origin(), path));
             return None;
         }
         Some(path)

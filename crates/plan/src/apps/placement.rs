@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use argosmith_model::apps::{Delivery, Target, Workload};
-use argosmith_model::{Declared, Origin, Owner, Str, Value};
+use argosmith_model::{Declared, Field, List, Origin, Owner, Str, Value};
 
 use super::PlannedCluster;
-use crate::{Plan, inspect};
+use crate::Plan;
 
 /// A workload on one cluster.
 #[derive(Clone)]
@@ -27,37 +27,13 @@ pub struct Placed<W> {
 
 impl Plan {
     /// Each enabled workload of kind `W`, on each of its clusters.
-    pub(crate) fn placed<W: Workload>(&mut self) -> Vec<Placed<W>> {
-        self.placed_with(W::clone)
-    }
-
-    /// The same, where `complete` fills in the required fields that this workload can do without.
-    pub(super) fn placed_with<W: Workload>(
-        &mut self,
-        complete: impl Fn(&W) -> W,
-    ) -> Vec<Placed<W>> {
-        let fleet = self.fleet.clone();
-        let (mut placed, mut missing) = (Vec::new(), Vec::new());
-        for declared in fleet.all::<W>() {
-            let clusters = self.targets(declared);
-            if clusters.is_empty() && declared.delivery().enabled.is(true) {
-                inspect::find_missing(declared, &mut missing);
-            }
-            for cluster in clusters {
-                let one = resolve(declared, cluster);
-                if one.delivery.enabled.is(true) {
-                    inspect::find_missing(
-                        &Declared {
-                            value: complete(&one.workload),
-                            owner: one.owner.clone(),
-                        },
-                        &mut missing,
-                    );
-                    placed.push(one);
-                }
-            }
+    pub(crate) fn placed<W: Workload>(&self) -> Vec<Placed<W>> {
+        let mut placed = Vec::new();
+        for declared in self.fleet.all::<W>() {
+            let clusters = self.targets(&declared.delivery().clusters).into_iter();
+            let each = clusters.map(|cluster| resolve(declared, cluster));
+            placed.extend(each.filter(|one| one.delivery.enabled.is(true)));
         }
-        inspect::report_missing(self, missing);
         placed
     }
 
@@ -101,8 +77,8 @@ impl Plan {
         }
     }
 
-    fn targets<W: Workload>(&mut self, declared: &Declared<W>) -> Vec<Arc<PlannedCluster>> {
-        let targets = declared.delivery().clusters;
+    /// The clusters that a `clusters` field stands for, each once and in order of name.
+    pub fn targets(&self, targets: &Field<List<Target>>) -> Vec<Arc<PlannedCluster>> {
         let mut clusters: Vec<_> = targets
             .items()
             .iter()
@@ -110,39 +86,6 @@ impl Plan {
             .collect();
         clusters.sort_by(|a, b| a.name.cmp(&b.name));
         clusters.dedup_by(|a, b| a.name == b.name);
-        let names_a_cluster = targets
-            .items()
-            .iter()
-            .any(|target| matches!(target.value, Target::Cluster(_)));
-        if clusters.is_empty() && targets.is_set() && !names_a_cluster {
-            let help = "name a cluster, or say `enabled = false` if it is meant to run nowhere";
-            self.problem(
-                "clusters-match-nothing",
-                &declared.owner,
-                targets.origin(),
-                "this matches no cluster, so nothing would be deployed",
-                help,
-            );
-        }
-        // A prototype may hold overrides for clusters that only some of its users run on.
-        for (name, _) in declared.split().1.overrides().entries() {
-            if clusters
-                .binary_search_by(|cluster| cluster.name.cmp(name.name()))
-                .is_err()
-            {
-                let message = format!(
-                    "this does not run on `{}`, so its override there would change nothing",
-                    name.name()
-                );
-                self.problem(
-                    "unused-override",
-                    &declared.owner,
-                    name.origin,
-                    message,
-                    "add the cluster to `clusters`, or remove the override",
-                );
-            }
-        }
         clusters
     }
 }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::Project;
-use argosmith_model::{Declared, Kind, ObjectName, Origin, Owner, Setting, Str, Value};
+use argosmith_model::{Declared, Kind, Origin, Owner, Setting, Str, Value};
 
 use super::{PlannedCluster, project_object};
-use crate::Plan;
+use crate::{Noted, Patched, Plan};
 
 /// One project in one Argo CD.
 pub(super) struct PlannedProject {
@@ -46,7 +46,7 @@ pub(super) fn lower(plan: &mut Plan) {
         plan.patch(
             &planned.owner,
             &planned.project.patch,
-            "a project",
+            Patched::Project,
             &["project"],
         )
         .project
@@ -59,7 +59,7 @@ pub(super) fn lower(plan: &mut Plan) {
             plan.patch(
                 &cluster.owner,
                 &cluster.cluster.patch,
-                "a cluster",
+                Patched::Cluster,
                 &["project"],
             )
             .project
@@ -77,17 +77,6 @@ pub(super) fn lower(plan: &mut Plan) {
 fn defaults(plan: &mut Plan, projects: &mut Projects) {
     for cluster in plan.clusters.clone().into_values() {
         let name = &cluster.project_name;
-        if cluster.project.name_prefix.is_set()
-            && let Err(invalid) = ObjectName::CHECK(name.text())
-        {
-            plan.problem(
-                "invalid-value",
-                &cluster.owner,
-                name.origin,
-                invalid.message,
-                invalid.help,
-            );
-        }
         // A cluster may be given a declared project, which then stands as it is declared.
         let declared = plan.fleet.get::<Project>(name.text()).cloned();
         let is_given =
@@ -127,30 +116,17 @@ fn declared(plan: &mut Plan, projects: &mut Projects) {
         .filter(|declared| declared.name.is_set())
     {
         let name = declared.name.value();
-        if declared.external.is(false) {
-            plan.apps.external_projects.extend(
-                plan.instances
-                    .keys()
-                    .map(|instance| (instance.clone(), name.text().into())),
-            );
-        } else if !declared.clusters.is_set() && !chosen.contains(name.text()) {
-            let message = "this project has no clusters, so no Argo CD would have it";
-            let help = "list its `clusters`, make it the `project` of a cluster or an environment, or say `external = true`";
-            plan.problem(
-                "project-without-clusters",
-                &declared.owner,
-                declared.origin(),
-                message,
-                help,
-            );
-            // Its apps are then not reported as well.
+        // One that has no clusters counts too, so that its apps are not reported as well.
+        if declared.external.is(false)
+            || !declared.clusters.is_set() && !chosen.contains(name.text())
+        {
             plan.apps.external_projects.extend(
                 plan.instances
                     .keys()
                     .map(|instance| (instance.clone(), name.text().into())),
             );
         }
-        for cluster in targets(plan, &declared.value) {
+        for cluster in plan.targets(&declared.clusters) {
             entry(projects, &cluster, &name, declared, &declared.owner);
         }
         let in_each_instance = plan
@@ -170,22 +146,14 @@ fn declared(plan: &mut Plan, projects: &mut Projects) {
     }
     // A default project can list further clusters too.
     for ((instance, _), planned) in projects {
-        let listed = targets(plan, &planned.project)
+        let listed = plan
+            .targets(&planned.project.clusters)
             .into_iter()
             .filter(|cluster| cluster.instance.name == *instance);
         planned
             .clusters
             .extend(listed.map(|cluster| (cluster.name.clone(), cluster)));
     }
-}
-
-fn targets(plan: &Plan, project: &Project) -> Vec<Arc<PlannedCluster>> {
-    project
-        .clusters
-        .items()
-        .iter()
-        .flat_map(|target| plan.clusters_of(target))
-        .collect()
 }
 
 /// Adds `cluster` to the project of that name in its Argo CD.
@@ -211,16 +179,8 @@ fn entry<'a>(
 }
 
 fn conflict(plan: &mut Plan, owner: &Owner, origin: Origin, name: &Value, other: Origin) {
-    let message = format!(
-        "a different project called `{}` comes from {}, and Argo CD would have only one of the two",
-        name.text(),
-        plan.place(other)
-    );
-    plan.problem(
-        "project-conflict",
-        owner,
-        origin,
-        message,
-        "give one of them another `name`, or use the same `project!` for both",
-    );
+    let what = (name.text().into(), other);
+    plan.apps
+        .rival_projects
+        .push(Noted::new(owner, origin, what));
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use argosmith_argocd::KUSTOMIZATION_FILES;
 use argosmith_model::apps::{App, Source};
-use argosmith_model::{Field, List, Origin, Value};
+use argosmith_model::{Field, List, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{Placed, join, source};
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// The fact that lists every [`Render`].
 pub const RENDERS_FACT: &str = "renders";
@@ -115,6 +115,20 @@ pub fn is_exact_version(version: &str) -> bool {
     numbers.len() == 3 && numbers.iter().all(is_number) && !version.contains([' ', ',', '|'])
 }
 
+/// Why a source is left out of its app's [`Render`].
+pub enum Unrendered {
+    /// It is in another repository, or at another revision.
+    Elsewhere,
+    /// The repository lacks this file, by which its tool knows it.
+    NoFile(String),
+    /// It has `parameters`.
+    Parameters,
+    /// It has a values file that is not beside a chart in this repository.
+    ValuesFile,
+    /// Its version is a range.
+    VersionRange,
+}
+
 impl Plan {
     /// What to render for an app; none if it has no chart or kustomization.
     pub(super) fn render(&mut self, placed: &Placed<App>) -> Option<Render> {
@@ -131,23 +145,6 @@ impl Plan {
             return None;
         }
         let version = &cluster.cluster.kubernetes_version;
-        if !version.is_set()
-            && sources
-                .iter()
-                .any(|source| matches!(source, Source::Helm(_)))
-        {
-            let message = format!(
-                "`{}` has rendered charts but no `kubernetes_version`, so they would be rendered for whichever version Helm assumes",
-                cluster.name
-            );
-            self.problem(
-                "cannot-render",
-                &cluster.owner,
-                Origin::NONE,
-                message,
-                r#"add its version: `kubernetes_version = "1.34.1"`"#,
-            );
-        }
         let sync = app.sync.get();
         Some(Render {
             app: placed.name.to_string(),
@@ -178,22 +175,14 @@ impl Plan {
             owner,
             ..
         } = placed;
-        let refuse = |plan: &mut Plan, origin, cause: &str, fix: &str| {
-            let message = format!("`generate` cannot render this: {cause}");
-            plan.problem(
-                "cannot-render",
-                owner,
-                origin,
-                message,
-                format!("{fix}, or set `render = false` on this app"),
-            );
+        let refuse = |plan: &mut Plan, origin, why| {
+            plan.apps.unrendered.push(Noted::new(owner, origin, why));
             None
         };
         let path = match source::Folder::of(&cluster.instance, source) {
             None => None,
             Some(folder) if !folder.is_here => {
-                let cause = "it is in another repository or at another revision, which the lock file cannot pin";
-                return refuse(self, source.origin(), cause, "copy it into this repository");
+                return refuse(self, source.origin(), Unrendered::Elsewhere);
             }
             Some(folder) => {
                 let path = folder.path.as_str()?;
@@ -212,12 +201,8 @@ impl Plan {
                         .any(|entry| marks.contains(&entry.name.as_str()))
                 }) {
                     None => {
-                        return refuse(
-                            self,
-                            folder.path.origin,
-                            &format!("the repository has no {path}/{}", marks[0]),
-                            "correct the path",
-                        );
+                        let file = format!("{path}/{}", marks[0]);
+                        return refuse(self, folder.path.origin, Unrendered::NoFile(file));
                     }
                     path => path,
                 }
@@ -233,16 +218,11 @@ impl Plan {
             }
             _ => return None,
         };
-        if !self.check_chart(owner, chart) {
+        if source::unlocated(chart).is_some() {
             return None;
         }
         if chart.parameters.entries().next().is_some() {
-            return refuse(
-                self,
-                chart.parameters.origin(),
-                "only Argo CD expands `parameters`",
-                "move them to `values`",
-            );
+            return refuse(self, chart.parameters.origin(), Unrendered::Parameters);
         }
         if let Some(file) = chart
             .value_files
@@ -250,20 +230,10 @@ impl Plan {
             .iter()
             .find(|file| path.is_none() || file.starts_with('$') || file.contains("://"))
         {
-            return refuse(
-                self,
-                file.origin,
-                "this values file is not beside a chart in this repository",
-                "name it in `values`",
-            );
+            return refuse(self, file.origin, Unrendered::ValuesFile);
         }
         if path.is_none() && !is_exact_version(chart.version.text()) {
-            return refuse(
-                self,
-                chart.version.origin(),
-                "a range of versions has no one digest",
-                r#"write an exact version, like "1.2.3""#,
-            );
+            return refuse(self, chart.version.origin(), Unrendered::VersionRange);
         }
         let published = || RemoteChart {
             repo: chart.repo.text().into(),
@@ -284,7 +254,7 @@ impl Plan {
 
 /// Whether `generate` renders this source of `app`. A directory is plain already, and only Argo CD
 /// has a plugin.
-pub(super) fn is_rendered(app: &App, source: &Source) -> bool {
+pub fn is_rendered(app: &App, source: &Source) -> bool {
     app.render.is(false) && matches!(source, Source::Helm(_) | Source::Kustomize(_))
 }
 

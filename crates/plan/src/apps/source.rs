@@ -4,7 +4,7 @@ use argosmith_argocd::same_repo;
 use argosmith_model::apps::{
     App, DirectorySource, FromGit, HelmSource, KustomizeSource, PluginSource, Source,
 };
-use argosmith_model::{Field, Kind, List, Owner, RepoPath, Text, Value, object};
+use argosmith_model::{Field, List, Owner, RepoPath, Text, Value, object};
 
 use super::plugin_name;
 use crate::install::PlannedInstance;
@@ -73,7 +73,7 @@ impl Folder {
 }
 
 /// An app's `source`, then its `sources`.
-pub(crate) fn all(app: &App) -> impl Iterator<Item = &Source> {
+pub fn all(app: &App) -> impl Iterator<Item = &Source> {
     app.source
         .get()
         .into_iter()
@@ -110,7 +110,6 @@ impl Plan {
             let mut one = folder.as_ref().map_or(Value::NULL, Folder::source);
             match source {
                 Source::Helm(chart) => {
-                    self.check_chart(owner, chart);
                     let mut helm = helm(app, chart);
                     let values = self.helm_values(owner, app, chart);
                     // Argo CD refuses two revisions of one repository in an Application.
@@ -146,7 +145,7 @@ impl Plan {
                 }
                 Source::Kustomize(source) => one.set("kustomize", kustomize(source).non_empty()),
                 Source::Directory(source) => one.set("directory", directory(source).non_empty()),
-                Source::Plugin(source) => one.set("plugin", self.plugin(owner, instance, source)),
+                Source::Plugin(source) => one.set("plugin", plugin(instance, source)),
                 Source::Ref(git) => one.set("ref", &git.name),
             }
             lowered.push(one.at(source.origin()));
@@ -158,92 +157,67 @@ impl Plan {
         }
         lowered
     }
+}
 
-    /// Whether the fields make up one of the two forms of a chart.
-    pub(super) fn check_chart(&mut self, owner: &Owner, chart: &HelmSource) -> bool {
-        let published = [
-            ("repo", chart.repo.is_set()),
-            ("chart", chart.chart.is_set()),
-            ("version", chart.version.is_set()),
-        ];
-        let (origin, fault) = if chart.path.is_set() {
-            match chart.chart.origin().or(chart.version.origin()) {
-                origin if chart.chart.is_set() || chart.version.is_set() => (
-                    origin,
-                    "has both a `path` and a published name or version".into(),
-                ),
-                _ => return true,
-            }
-        } else if let Some((field, _)) = published.iter().find(|(_, is_set)| !is_set) {
-            (chart.origin(), format!("has no `{field}` and no `path`"))
-        } else if chart.revision.is_set() {
-            (
-                chart.revision.origin(),
-                "is published, and a `revision` is for one in Git".into(),
-            )
-        } else {
-            return true;
-        };
-        let message = format!("this chart {fault}, so Argo CD could not tell what to fetch");
-        let help = "give `repo`, `chart` and `version` for a published chart, or `path` for one in Git; `unset` drops an inherited field";
-        self.problem("chart-location", owner, origin, message, help);
-        false
+/// How a chart's fields fail to make up one of its two forms.
+pub enum Unlocated {
+    /// It has a `path`, and a published name or version.
+    Both,
+    /// It has no `path`, and lacks this field.
+    Lacks(&'static str),
+    /// It is published, and has a `revision`.
+    Revision,
+}
+
+/// Why a chart cannot be fetched, if so.
+pub fn unlocated(chart: &HelmSource) -> Option<Unlocated> {
+    if chart.path.is_set() {
+        return (chart.chart.is_set() || chart.version.is_set()).then_some(Unlocated::Both);
     }
+    let published = [
+        ("repo", chart.repo.is_set()),
+        ("chart", chart.chart.is_set()),
+        ("version", chart.version.is_set()),
+    ];
+    match published.into_iter().find(|(_, is_set)| !is_set) {
+        Some((field, _)) => Some(Unlocated::Lacks(field)),
+        None => chart.revision.is_set().then_some(Unlocated::Revision),
+    }
+}
 
-    fn plugin(
-        &mut self,
-        owner: &Owner,
-        instance: &PlannedInstance,
-        source: &PluginSource,
-    ) -> Value {
-        let declared = instance
-            .argocd
-            .plugins
-            .items()
-            .iter()
-            .find(|plugin| plugin.name.text() == source.name.text());
-        let name = declared.map_or_else(
-            || source.name.value(),
-            |plugin| Value::from(plugin_name(plugin)).at(source.name.origin()),
-        );
-        let mut parameters = Vec::new();
-        for (key, value) in source.parameters.value().entries() {
-            let children = || {
-                value
-                    .items()
-                    .iter()
-                    .chain(value.entries().iter().map(|(_, child)| child))
-            };
-            let form = if value.is_list() {
-                "array"
-            } else if value.is_map() {
-                "map"
-            } else {
-                "string"
-            };
-            let leaves: Vec<&Value> = if form == "string" {
-                vec![value]
-            } else {
-                children().collect()
-            };
-            if let Some(leaf) = leaves.into_iter().find(|leaf| leaf.as_str().is_none()) {
-                let message = format!(
-                    "a plugin's parameters hold only strings, so Argo CD would refuse {} here",
-                    leaf.type_name()
-                );
-                self.problem(
-                    "invalid-value",
-                    owner,
-                    leaf.origin,
-                    message,
-                    "write it as a string, in quotes",
-                );
-                continue;
-            }
+/// The first part of a plugin's parameter that is not a string.
+pub fn non_string(parameter: &Value) -> Option<&Value> {
+    let entries = parameter.entries().iter().map(|(_, child)| child);
+    let scalar = Some(parameter).filter(|it| !it.is_list() && !it.is_map());
+    let mut leaves = parameter.items().iter().chain(entries).chain(scalar);
+    leaves.find(|leaf| leaf.as_str().is_none())
+}
+
+fn plugin(instance: &PlannedInstance, source: &PluginSource) -> Value {
+    let declared = instance
+        .argocd
+        .plugins
+        .items()
+        .iter()
+        .find(|plugin| plugin.name.text() == source.name.text());
+    let name = declared.map_or_else(
+        || source.name.value(),
+        |plugin| Value::from(plugin_name(plugin)).at(source.name.origin()),
+    );
+    let mut parameters = Vec::new();
+    for (key, value) in source.parameters.value().entries() {
+        let form = if value.is_list() {
+            "array"
+        } else if value.is_map() {
+            "map"
+        } else {
+            "string"
+        };
+        if non_string(value).is_none() {
             parameters.push(Value::map([("name", &key.into()), (form, value)]));
         }
-        object! { "name": name, "env": pairs(&source.env.value()), "parameters": Value::from(parameters).non_empty() }
     }
+    object! { "name": name, "env": pairs(&source.env.value()), "parameters": Value::from(parameters).non_empty() }
 }
 
 /// Argo CD cannot find a `chart` under an `oci://` address, and takes one without a scheme for OCI.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use argosmith_model::apps::{App, HelmSource, ValuesLayer};
 use argosmith_model::{File, Located, Origin, Owner, RepoPath, Value};
 
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// The values files that were read, by path and by the token that names them.
 pub(super) type Files = HashMap<(String, Origin), Vec<Value>>;
@@ -22,17 +22,10 @@ impl Plan {
                 if document.is_map() {
                     values.merge(&document);
                 } else {
-                    let message = format!(
-                        "these values are {}, so Helm would fail to render the chart",
-                        document.type_name()
-                    );
-                    self.problem(
-                        "invalid-value",
-                        owner,
-                        document.origin.or(layer.origin),
-                        message,
-                        "write a map of keys to values",
-                    );
+                    let origin = document.origin.or(layer.origin);
+                    self.apps
+                        .stray_values
+                        .push(Noted::new(owner, origin, document));
                 }
             }
         }

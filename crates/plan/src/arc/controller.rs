@@ -7,9 +7,9 @@ use argosmith_model::apps::{Delivery, SyncPolicy};
 use argosmith_model::arc::ArcController;
 use argosmith_model::{Image, Origin, Value, object};
 
-use super::{Release, container, patched, placement, references};
+use super::{Release, container, placement, references};
 use crate::apps::{Draft, PlannedCluster};
-use crate::{Content, Plan, wave};
+use crate::{Content, Patched, Plan, wave};
 
 const NAME: &str = "arc-controller";
 
@@ -104,7 +104,7 @@ pub(super) fn place(plan: &mut Plan) {
         plan.patch(
             &cluster.owner,
             &arc.patch,
-            "ARC's controller",
+            Patched::Controller,
             &["application", "values"],
         )
         .values
@@ -128,7 +128,6 @@ pub(super) fn place(plan: &mut Plan) {
             application: None,
         };
         if !controller.arc.external.is(false) {
-            patched::controller(plan, &controller);
             references::of_controller(plan, &controller);
         }
         plan.arc

@@ -5,7 +5,6 @@ mod controller;
 mod docker;
 pub mod fields;
 mod kubernetes;
-mod patched;
 mod placement;
 mod pod;
 mod pool;
@@ -26,10 +25,11 @@ use argosmith_model::{Data, Quantity, Str, Value, Version, object};
 pub use controller::{Controller, controller_name};
 pub use pool::{Pool, containers};
 pub use release::Release;
+pub use schedule::Clash;
 pub use scope::Scope;
 
-use crate::Plan;
 use crate::apps::PlannedCluster;
+use crate::{Noted, Plan};
 
 const CHARTS: &str = "oci://ghcr.io/actions/actions-runner-controller-charts";
 
@@ -40,6 +40,12 @@ pub struct Lowered {
     pub controllers: BTreeMap<Str, Controller>,
     /// Each pool on each of its clusters.
     pub pools: Vec<Pool>,
+    /// The periods of schedules that cannot be kept.
+    pub clashes: Vec<Noted<Clash>>,
+    /// How often each wrapper chart depends on ARC's.
+    pub wrappers: Vec<Noted<usize>>,
+    /// The folders of workflows that the config names.
+    pub workflows: Vec<workflows::Folder>,
 }
 
 pub(crate) fn place(plan: &mut Plan) {

@@ -6,9 +6,9 @@ use argosmith_model::arc::{PoolSet, RunnerPool};
 use argosmith_model::{Origin, Value, object};
 
 use super::pod::Pod;
-use super::{Release, docker, kubernetes, patched, references, schedule, values, wrapper};
+use super::{Release, docker, kubernetes, references, schedule, values, wrapper};
 use crate::apps::{Draft, Placed};
-use crate::{Content, Plan, wave};
+use crate::{Content, Patched, Plan, wave};
 
 pub(super) const CHART: &str = "gha-runner-scale-set";
 /// The scale set's wave within its Application.
@@ -56,6 +56,12 @@ impl Pool {
         self.values["containerMode"]["type"].text()
     }
 
+    /// The labels by which a job can ask for it. Its name comes first.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        let labels = self.values["scaleSetLabels"].items();
+        [&self.scale_set].into_iter().chain(labels).map(Value::text)
+    }
+
     /// Whether a patch may have changed what the typed fields made.
     pub fn is_patched(&self) -> bool {
         let pool = &self.placed.workload;
@@ -87,7 +93,6 @@ pub(super) fn place(plan: &mut Plan) {
         if let Some(previous) = plan.arc.pools.last() {
             pool.values.share(&previous.values);
         }
-        patched::pool(plan, &pool);
         references::of_pool(plan, &pool);
         plan.arc.pools.push(pool);
     }
@@ -98,7 +103,7 @@ fn build(plan: &mut Plan, placed: Placed<RunnerPool>, dependency: Value) -> Pool
     let patch = plan.patch(
         &placed.owner,
         &pool.patch,
-        "a pool",
+        Patched::Pool,
         &["application", "values", "pod"],
     );
     let controller = plan.arc.controllers.get(&placed.cluster.name);

@@ -2,12 +2,12 @@
 
 use argosmith_argocd::object::WAVE;
 use argosmith_model::arc::{Days, Period, RunnerPool, Schedule, TimeOfDay};
-use argosmith_model::{Value, object};
+use argosmith_model::{Origin, Value, object};
 
 use super::placement;
 use super::week::Week;
-use crate::Plan;
 use crate::apps::Placed;
+use crate::{Noted, Plan};
 
 /// For a cluster whose version is not given. A merge patch works across many versions.
 const KUBECTL_VERSION: &str = "1.34.1";
@@ -16,6 +16,14 @@ const MAX_NAME: usize = 52;
 
 /// The fewest and the most runners.
 type Counts = (i64, Option<i64>);
+
+/// What a period runs into as the week is laid out.
+pub enum Clash {
+    /// Its minimum is above the pool's maximum.
+    AboveMaximum(i64, i64),
+    /// It overlaps the period that is written here.
+    Overlaps(Origin),
+}
 
 /// A pool's schedule, lowered.
 pub(super) struct Timetable {
@@ -54,16 +62,10 @@ pub(super) fn lower(
         if let (min, Some(max)) = counts(period)
             && min > max
         {
-            let message = format!(
-                "this period's minimum of {min} is above the pool's maximum of {max}, so the listener would not start"
-            );
-            plan.problem(
-                "schedule-conflict",
-                &placed.owner,
-                period.runners.origin(),
-                message,
-                format!("give it a maximum too: `{min}..={min}`"),
-            );
+            let clash = Clash::AboveMaximum(min, max);
+            plan.arc
+                .clashes
+                .push(Noted::new(&placed.owner, period.runners.origin(), clash));
         }
         let minutes = |time| TimeOfDay::minutes(time);
         let (Some(days), Some(from), Some(to)) = (
@@ -74,17 +76,10 @@ pub(super) fn lower(
             continue;
         };
         if let Some(earlier) = week.add(index, &days, from, to) {
-            let place = plan.place(periods[earlier].origin);
-            let message = format!(
-                "this period overlaps the one at {place}, so it is unclear which counts apply"
-            );
-            plan.problem(
-                "schedule-conflict",
-                &placed.owner,
-                period.origin,
-                message,
-                "end one where the other starts",
-            );
+            let clash = Clash::Overlaps(periods[earlier].origin);
+            plan.arc
+                .clashes
+                .push(Noted::new(&placed.owner, period.origin, clash));
         }
     }
     let pool = &placed.workload;

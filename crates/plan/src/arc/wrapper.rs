@@ -6,8 +6,8 @@ use argosmith_model::arc::{RunnerPool, WrapperChart};
 use argosmith_model::{RepoPath, Value, object};
 
 use super::pool::CHART;
-use crate::Plan;
 use crate::apps::Placed;
+use crate::{Noted, Plan};
 
 /// ARC's entry in the `dependencies` of each wrapper, by the path of its `Chart.yaml`.
 pub(super) type Dependencies = HashMap<String, Value>;
@@ -28,23 +28,12 @@ pub(super) fn dependency(
     let mut read = |path: &String| {
         let file = plan.read(&placed.owner, path, chart.path.origin())?;
         let documents = Value::from(plan.parse_yaml(&placed.owner, &file)?);
-        let mut found = documents[0]["dependencies"]
-            .items()
-            .iter()
-            .filter(|dependency| dependency["name"] == CHART);
-        let (message, help) = match (found.next(), found.next()) {
-            (Some(only), None) => return Some(only.clone()),
-            (None, _) => (
-                "this chart does not depend on ARC's, so the pool's values would be ignored",
-                "add `gha-runner-scale-set` to its `dependencies`",
-            ),
-            _ => (
-                "this chart depends on ARC's more than once, so it is unclear which one is this pool",
-                "give it one such dependency, and declare a pool for each scale set",
-            ),
-        };
-        plan.problem("wrapper-chart", &placed.owner, file.line(0), message, help);
-        None
+        let all = documents[0]["dependencies"].items().iter();
+        let found = Vec::from_iter(all.filter(|dependency| dependency["name"] == CHART));
+        plan.arc
+            .wrappers
+            .push(Noted::new(&placed.owner, file.line(0), found.len()));
+        (found.len() == 1).then(|| found[0].clone())
     };
     known
         .entry(path)

@@ -12,6 +12,7 @@ mod versions;
 
 use std::sync::Arc;
 
+use crate::Patched;
 use argosmith_model::install::Install;
 use argosmith_model::{Patch, Value, object};
 pub use chart::ArgoCdChart;
@@ -33,7 +34,12 @@ pub(crate) fn lower(plan: &mut Plan) {
     let secrets = secrets_by_cluster(plan);
     for instance in plan.instances.clone().values() {
         let targets = ["application", "values"];
-        let patch = plan.patch(&instance.owner, &instance.argocd.patch, "Argo CD", &targets);
+        let patch = plan.patch(
+            &instance.owner,
+            &instance.argocd.patch,
+            Patched::ArgoCd,
+            &targets,
+        );
         let root = root::lower(plan, instance);
         let settings = config_map(instance, "argocd-cm", settings(plan, instance));
         emit(plan, instance, "install/argocd-cm.yaml", vec![settings]);

@@ -140,13 +140,12 @@ impl Installation {
         let (roots, others): (Vec<_>, Vec<_>) =
             own.partition(|application| application.via == Via::Bootstrap);
         let applications = others.iter().map(|application| {
-            let automated = &application.object["spec"]["syncPolicy"]["automated"];
             let namespace = application.object["metadata"]["namespace"]
                 .as_str()
                 .unwrap_or(&instance.namespace);
             SiteApplication {
                 name: format!("{namespace}/{}", application.name().text()),
-                automated: !automated.is_null() && automated["enabled"] != false,
+                automated: application.is_automated(),
             }
         });
         let sets: Vec<&Value> = plan

@@ -1,4 +1,4 @@
-//! Secrets in encrypted files. No message repeats a value of one.
+//! Secrets in encrypted files.
 
 use argosmith_model::secrets::EncryptedFile;
 use argosmith_model::{Origin, Owner, Str, Value};
@@ -7,15 +7,28 @@ use super::SecretUse;
 use crate::Plan;
 use crate::apps::PlannedCluster;
 
-const RULE: &str = "encrypted-file";
+/// An encrypted file that was read.
+#[derive(Clone)]
+pub struct SecretFile {
+    /// The file as a whole.
+    pub origin: Origin,
+    /// None if it is not one SealedSecret, SopsSecret or Secret.
+    pub contents: Option<Contents>,
+}
 
 /// What a file would put on the cluster.
-struct Contents<'a> {
-    name: &'a Value,
-    labels: &'a Value,
-    entries: Vec<&'a (Str, Value)>,
+#[derive(Clone)]
+pub struct Contents {
+    /// The Secret's name.
+    pub name: Value,
+    /// The namespace, if the file states one.
+    pub namespace: Value,
+    /// The Secret's labels.
+    pub labels: Value,
+    /// Its keys, with their values as the file has them.
+    pub entries: Vec<(Str, Value)>,
     /// Whether SOPS encrypted it, which marks each value.
-    sops: bool,
+    pub sops: bool,
 }
 
 pub(super) fn lower(
@@ -47,26 +60,12 @@ pub(super) fn lower(
         .first()
         .filter(|_| documents.len() == 1)
         .and_then(|object| contents(object, used.name.text()));
-    let Some(contents) = contents else {
-        let message = "this file is not one SealedSecret, SopsSecret or Secret, so the Secret would not be created";
-        return plan.problem(
-            RULE,
-            owner,
-            file.line(0),
-            message,
-            "keep each Secret in a file of its own",
-        );
-    };
-    let object = &documents[0];
-    for (origin, message, help) in faults(object, &contents, used) {
-        plan.problem(RULE, owner, origin.or(file.line(0)), message, help);
-    }
-    used.found_keys = contents
-        .entries
-        .iter()
-        .map(|(key, _)| key.clone())
-        .collect();
-    if object["kind"] != "Secret" {
+    let is_deployed = contents.is_some() && documents[0]["kind"] != "Secret";
+    used.file = Some(SecretFile {
+        origin: file.line(0),
+        contents,
+    });
+    if is_deployed {
         let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
         super::deploy(
             plan,
@@ -79,10 +78,9 @@ pub(super) fn lower(
     }
 }
 
-fn contents<'a>(object: &'a Value, wanted: &str) -> Option<Contents<'a>> {
+fn contents(object: &Value, wanted: &str) -> Option<Contents> {
     let (metadata, spec) = (&object["metadata"], &object["spec"]);
-    let both =
-        |one: &'a Value, other: &'a Value| one.entries().iter().chain(other.entries()).collect();
+    let both = |one: &Value, other: &Value| [one.entries(), other.entries()].concat();
     let (name, labels, entries) = match object["kind"].text() {
         "SealedSecret" => (
             &metadata["name"],
@@ -108,80 +106,10 @@ fn contents<'a>(object: &'a Value, wanted: &str) -> Option<Contents<'a>> {
         _ => return None,
     };
     Some(Contents {
-        name,
-        labels,
+        name: name.clone(),
+        namespace: metadata["namespace"].clone(),
+        labels: labels.clone(),
         entries,
         sops: object["kind"] != "SealedSecret",
     })
-}
-
-fn is_encrypted(value: &Value) -> bool {
-    value.text().starts_with("ENC[")
-}
-
-fn faults(
-    object: &Value,
-    contents: &Contents<'_>,
-    used: &SecretUse,
-) -> Vec<(Origin, String, String)> {
-    let mut faults = Vec::new();
-    let (name, namespace) = (used.name.text(), used.namespace.text());
-    if *contents.name != name && !is_encrypted(contents.name) {
-        let message = format!(
-            "this file makes the Secret `{}`, so nothing would provide `{name}`",
-            contents.name.text()
-        );
-        faults.push((contents.name.origin, message, "use one name in both".into()));
-    }
-    let stated = &object["metadata"]["namespace"];
-    if !stated.is_null() && *stated != namespace && !is_encrypted(stated) {
-        let message = format!(
-            "this file is for the namespace `{}`, so nothing would provide `{name}` in `{namespace}`",
-            stated.text()
-        );
-        faults.push((
-            stated.origin,
-            message,
-            "encrypt it for each namespace, and put `{namespace}` in `path`".into(),
-        ));
-    }
-    for (key, value) in contents.entries.iter().filter(|_| contents.sops) {
-        if !is_encrypted(value) && *value != "" && used.literals.get(key).is_none() {
-            let message = format!(
-                "the value of `{key}` is not encrypted, so anyone who can read the repository has it"
-            );
-            faults.push((
-                value.origin,
-                message,
-                "encrypt the file with `sops`, and replace the value if it was ever pushed".into(),
-            ));
-        }
-    }
-    for (key, value) in used
-        .labels
-        .entries()
-        .iter()
-        .filter(|(key, _)| contents.labels.get(key).is_none())
-    {
-        let message = format!("the Secret lacks the label `{key}`, so Argo CD would not see it");
-        faults.push((
-            contents.labels.origin,
-            message,
-            format!("add `{key}: {}` to its labels", value.text()),
-        ));
-    }
-    for (key, _) in used
-        .literals
-        .entries()
-        .iter()
-        .filter(|(key, _)| contents.entries.iter().all(|(has, _)| has != key))
-    {
-        let message = format!("the Secret lacks the key `{key}`, so Argo CD could not use it");
-        faults.push((
-            Origin::NONE,
-            message,
-            "add it: nothing is generated into an encrypted file".into(),
-        ));
-    }
-    faults
 }

@@ -10,6 +10,7 @@ use argosmith_argocd::Via;
 use argosmith_model::apps::{Deletion, Delivery, SyncPolicy};
 use argosmith_model::secrets::{Provider, Secret, SecretKind, Source};
 use argosmith_model::{Declared, Field, Given, Origin, Owner, Str, Value, object};
+pub use file::{Contents, SecretFile};
 pub(crate) use order::finish;
 use serde::{Deserialize, Serialize};
 
@@ -68,8 +69,8 @@ pub struct SecretUse {
     pub annotations: Value,
     /// The keys whose values are not secret and which the fleet knows, or null.
     pub literals: Value,
-    /// The keys that its encrypted file holds.
-    found_keys: Vec<Str>,
+    /// Its encrypted file, if that could be read.
+    pub file: Option<SecretFile>,
 }
 
 impl SecretUse {
@@ -115,7 +116,11 @@ impl SecretUse {
             .as_ref()
             .and_then(|secret| secret.provider.get())
         {
-            Some(Source::File(_)) => self.found_keys.clone(),
+            Some(Source::File(_)) => {
+                let contents = self.file.iter().flat_map(|file| &file.contents);
+                let entries = contents.flat_map(|contents| &contents.entries);
+                entries.map(|(key, _)| key.clone()).collect()
+            }
             Some(Source::External(source)) if !source.entry.is_set() => source
                 .entries
                 .entries()

@@ -80,7 +80,7 @@ fn bring_forward(plan: &mut Plan, cluster: &Str, credentials: i64) -> i64 {
             .filter(|(index, one)| {
                 one.cluster == *cluster
                     && is_waited_for(one)
-                    && namespaces.contains(one.object["spec"]["destination"]["namespace"].text())
+                    && namespaces.contains(one.namespace())
                     && !supplies(*index)
             });
         let for_argocd = secrets.iter().any(|used| !used.labels.is_null());

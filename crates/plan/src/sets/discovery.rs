@@ -6,14 +6,46 @@ use argosmith_argocd::Entry;
 use argosmith_argocd::glob::Glob;
 use argosmith_model::apps::App;
 use argosmith_model::sets::Discovery;
-use argosmith_model::{
-    Declare, Declared, Items, Kind, Located, Origin, Pair, RepoPath, Text, WorkspacePath,
-};
+use argosmith_model::{Declare, Declared, Items, Kind, Origin, Pair, RepoPath, WorkspacePath};
 
 use super::entry;
 use crate::Plan;
 
-const RULE: &str = "empty-discovery";
+/// A folder that was searched for apps.
+pub struct Searched {
+    /// What was declared.
+    pub discovery: Declared<Discovery>,
+    /// From the folder that holds `manifests/`, which is itself never listed.
+    pub folder: String,
+    /// Its subfolders and YAML files, before `include` and `exclude`.
+    pub entries: Vec<Entry>,
+}
+
+/// One of a discovery's `include` or `exclude`.
+pub struct Pattern(Option<Glob>);
+
+impl Pattern {
+    /// Compiles it.
+    pub fn new(text: &str) -> Pattern {
+        let text = text.trim_end_matches('/');
+        Pattern(Some(Glob::doublestar(text)).filter(|glob| glob.is_valid() && !text.contains('/')))
+    }
+
+    /// Whether it is a glob of one name.
+    pub fn is_valid(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether it matches the entry's name, with or without its ending.
+    pub fn matches(&self, entry: &Entry) -> bool {
+        let mut names = [entry.name.as_str()]
+            .into_iter()
+            .chain(entry::stem(&entry.name));
+        self.0
+            .as_ref()
+            .is_some_and(|glob| names.any(|name| glob.matches(name)))
+    }
+}
 
 /// Must run before anything else holds the fleet.
 pub(crate) fn discover(plan: &mut Plan) {
@@ -39,19 +71,6 @@ fn apps_of(plan: &mut Plan, discovery: &Declared<Discovery>) -> Vec<App> {
     }
     let (folder, owner) = (RepoPath::join([folder.as_str()]), &discovery.owner);
     let template = &template.0;
-    for field in ["name", "app_name", "source"] {
-        if let Some(origin) = template
-            .split()
-            .1
-            .lookup(field)
-            .filter(|given| given.has_value())
-            .and_then(|given| given.written_at())
-        {
-            let message =
-                format!("each entry has its own `{field}`, so the template cannot give one");
-            plan.problem("template-field", owner, origin, message, "remove it");
-        }
-    }
     let (prototype, shared) = template.split();
     let shared = shared.over(&allowing(discovery));
     let mut apps = Vec::new();
@@ -88,82 +107,20 @@ fn allowing(discovery: &Discovery) -> App {
 }
 
 fn entries(plan: &mut Plan, discovery: &Declared<Discovery>, folder: &str) -> Vec<Entry> {
-    let (owner, at) = (&discovery.owner, discovery.path.origin());
-    if folder == "." {
-        let message = "this folder holds the config and its output, which are not apps";
-        plan.problem(
-            "invalid-value",
-            owner,
-            at,
-            message,
-            "keep the apps in a folder of their own, such as \"apps\"",
-        );
-        return Vec::new();
-    }
-    let mut entries = plan.files.list(folder).unwrap_or_default();
+    let listed = (folder != ".").then(|| plan.files.list(folder).unwrap_or_default());
+    let mut entries = listed.unwrap_or_default();
     entries.retain(|found| {
         !found.name.starts_with('.') && (found.is_folder() || entry::stem(&found.name).is_some())
     });
-    if entries.is_empty() {
-        let message = format!(
-            "{folder}/ has no subfolder and no YAML file, so it gives no app, and any that it gave are deleted"
-        );
-        plan.problem(
-            RULE,
-            owner,
-            at,
-            message,
-            "the path starts at the folder that holds config/ and manifests/",
-        );
-        return entries;
-    }
-    let compile = |patterns: &[Located<Text>]| -> Vec<Glob> {
-        patterns
-            .iter()
-            .map(|pattern| Glob::doublestar(pattern.trim_end_matches('/')))
-            .collect()
-    };
-    let (include, exclude) = (
-        compile(discovery.include.items()),
-        compile(discovery.exclude.items()),
-    );
-    let matches = |glob: &Glob, found: &Entry| {
-        glob.matches(&found.name) || entry::stem(&found.name).is_some_and(|stem| glob.matches(stem))
-    };
-    let written = discovery
-        .include
-        .items()
-        .iter()
-        .chain(discovery.exclude.items());
-    for (index, (pattern, glob)) in written.zip(include.iter().chain(&exclude)).enumerate() {
-        if !glob.is_valid() || pattern.trim_end_matches('/').contains('/') {
-            let message = format!(
-                "`{}` is not a glob of an entry's name, so it would match nothing",
-                pattern.value
-            );
-            plan.problem(
-                "invalid-value",
-                owner,
-                pattern.origin,
-                message,
-                "write the name alone, with `*`, `?`, `[a-z]` or `{a,b}`",
-            );
-        } else if index < include.len() && !entries.iter().any(|found| matches(glob, found)) {
-            let message = format!(
-                "`{}` matches nothing in {folder}/, so it gives no app, and any that it gave are deleted",
-                pattern.value
-            );
-            plan.problem(
-                RULE,
-                owner,
-                pattern.origin,
-                message,
-                "correct or remove the pattern",
-            );
-        }
-    }
+    plan.sets.searched.push(Searched {
+        discovery: discovery.clone(),
+        folder: folder.into(),
+        entries: entries.clone(),
+    });
+    let [include, exclude] = [&discovery.include, &discovery.exclude]
+        .map(|written| Vec::from_iter(written.items().iter().map(|text| Pattern::new(text))));
     entries.retain(|found| {
-        let any = |globs: &[Glob]| globs.iter().any(|glob| matches(glob, found));
+        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(found));
         (include.is_empty() || any(&include)) && !any(&exclude)
     });
     entries

@@ -2,12 +2,12 @@
 
 use argosmith_argocd::Tool;
 use argosmith_model::apps::{App, DirectorySource, HelmSource, KustomizeSource};
-use argosmith_model::{Data, Origin, Owner, RepoPath, Value, Values, nearest};
+use argosmith_model::{Data, Origin, Owner, RepoPath, Str, Value, Values};
 
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// Each key of an entry's file, with the type of its value.
-const KEYS: [(&str, &str); 7] = [
+pub const KEYS: [(&str, &str); 7] = [
     ("name", "a string"),
     ("namespace", "a string"),
     ("repo", "a string"),
@@ -44,10 +44,10 @@ pub(super) fn file(plan: &mut Plan, owner: &Owner, path: &str, named_by: Origin)
     let documents = plan.parse_yaml(owner, &file)?;
     let at = file.line(0);
     let faults = faults(&documents, at);
-    for (origin, message, help) in &faults {
-        plan.problem("invalid-discovery-entry", owner, *origin, message, help);
-    }
-    let entry = documents.first().filter(|_| faults.is_empty())?;
+    let entry = documents.first().filter(|_| faults.is_empty());
+    let note = |(origin, what)| Noted::new(owner, origin, what);
+    plan.sets.malformed.extend(faults.into_iter().map(note));
+    let entry = entry?;
     let text = |key: &str| entry[key].as_str();
     let origin = |key: &str| entry[key].origin.or(at);
     let chart = HelmSource::__new(at)
@@ -65,78 +65,44 @@ pub(super) fn file(plan: &mut Plan, owner: &Owner, path: &str, named_by: Origin)
     Some(app.source(chart, at))
 }
 
-/// Where the file departs from an entry's form, how, and what to do.
-fn faults(documents: &[Value], file: Origin) -> Vec<(Origin, String, String)> {
-    let form = "an entry gives `repo`, `chart` and `version`, and may give `name`, `namespace`, `values` and `enabled`";
-    let fault = |origin, what: &str, help: &str| {
-        (
-            origin,
-            format!("{what}, so no app can be made of it"),
-            help.to_owned(),
-        )
-    };
+/// How a file departs from an entry's form.
+pub enum Malformed {
+    /// It has an `apiVersion`.
+    Manifest,
+    /// It has no document.
+    Empty,
+    /// It holds this in place of a map.
+    NotAMap(Value),
+    /// It has more than one document.
+    SecondDocument,
+    /// It has a key that is not among [`KEYS`].
+    UnknownKey(Str),
+    /// One of [`KEYS`] has this value, which is of another type.
+    Mistyped((&'static str, &'static str), Value),
+    /// It lacks this key.
+    Lacks(&'static str),
+}
+
+fn faults(documents: &[Value], file: Origin) -> Vec<(Origin, Malformed)> {
     let entry = match documents {
-        [first, ..] if !first["apiVersion"].is_null() => {
-            return vec![fault(
-                file,
-                "this is a manifest and not an entry",
-                "move it into a subfolder, which then is one app",
-            )];
-        }
+        [first, ..] if !first["apiVersion"].is_null() => return vec![(file, Malformed::Manifest)],
         [entry] if entry.is_map() => entry,
-        [] => return vec![fault(file, "the file is empty", form)],
-        [other] => {
-            return vec![fault(
-                other.origin,
-                &format!("the file holds {}, not a map", other.type_name()),
-                form,
-            )];
-        }
-        [_, second, ..] => {
-            return vec![fault(
-                second.origin,
-                "the file holds a second document",
-                "give each app a file of its own",
-            )];
-        }
+        [] => return vec![(file, Malformed::Empty)],
+        [other] => return vec![(other.origin, Malformed::NotAMap(other.clone()))],
+        [_, second, ..] => return vec![(second.origin, Malformed::SecondDocument)],
     };
     let mut faults = Vec::new();
     for (key, value) in entry.entries() {
-        match KEYS.iter().find(|(name, _)| key == name) {
-            None => {
-                let near = nearest(key, KEYS.map(|(name, _)| name));
-                let help =
-                    near.map_or_else(|| form.to_owned(), |near| format!("did you mean `{near}`?"));
-                faults.push((
-                    value.origin,
-                    format!("an entry has no key `{key}`, so it would have no effect"),
-                    help,
-                ));
-            }
-            Some((_, wanted)) if !value.is_null() && value.type_name() != *wanted => {
-                let needs_quotes = *wanted == "a string" && !value.is_map() && !value.is_list();
-                let help = if needs_quotes {
-                    "put it in quotes".to_owned()
-                } else {
-                    format!("write {wanted}; {form}")
-                };
-                faults.push((
-                    value.origin,
-                    format!(
-                        "YAML reads this `{key}` as {}, not {wanted}",
-                        value.type_name()
-                    ),
-                    help,
-                ));
-            }
-            Some(_) => {}
-        }
+        let fault = match KEYS.into_iter().find(|(name, _)| key == name) {
+            None => Malformed::UnknownKey(key.clone()),
+            Some((_, wanted)) if value.is_null() || value.type_name() == wanted => continue,
+            Some(known) => Malformed::Mistyped(known, value.clone()),
+        };
+        faults.push((value.origin, fault));
     }
-    let missing = ["repo", "chart", "version"]
-        .into_iter()
-        .find(|key| entry[*key].is_null());
-    if let Some(key) = missing.filter(|_| faults.is_empty()) {
-        faults.push(fault(file, &format!("the entry has no `{key}`"), form));
+    let mut needed = ["repo", "chart", "version"].into_iter();
+    if let Some(key) = needed.find(|key| faults.is_empty() && entry[*key].is_null()) {
+        faults.push((file, Malformed::Lacks(key)));
     }
     faults
 }

@@ -1,5 +1,7 @@
 //! An ApplicationSet, and the Applications that it would generate.
 
+use std::sync::Arc;
+
 use argosmith_argocd::object::WAVE;
 use argosmith_argocd::{Object, Reader, Via};
 use argosmith_model::apps::Deletion;
@@ -8,9 +10,22 @@ use argosmith_model::{Declared, Owner, Value, object};
 
 use super::text::with_actions;
 use super::{destinations, generator, template};
-use crate::Plan;
+use crate::apps::PlannedCluster;
 use crate::checkouts::Checkouts;
 use crate::install::PlannedInstance;
+use crate::{Patched, Plan};
+
+/// A set that an Argo CD holds.
+pub struct PlannedSet {
+    /// What was declared.
+    pub declared: Declared<ApplicationSet>,
+    /// The cluster of that Argo CD.
+    pub home: Arc<PlannedCluster>,
+    /// Its template's sources, before patches.
+    pub sources: Vec<Value>,
+    /// The whole object.
+    pub object: Value,
+}
 
 pub(crate) fn lower(plan: &mut Plan) {
     destinations::register(plan);
@@ -19,30 +34,18 @@ pub(crate) fn lower(plan: &mut Plan) {
     }
     let checkouts = Checkouts::of(plan);
     for set in plan.fleet.clone().all::<ApplicationSet>() {
-        let Some(cluster) = plan.clusters.get(set.managed_by.text()).cloned() else {
+        let home = plan.clusters.get(set.managed_by.text());
+        let Some(cluster) = home.filter(|cluster| cluster.is_local()).cloned() else {
             continue;
         };
-        if !cluster.is_local() {
-            let message = format!(
-                "`{}` runs no Argo CD, so it cannot hold a set",
-                cluster.name
-            );
-            let help = format!(
-                "name `{}`; `destination` says where the Applications deploy to",
-                cluster.instance.name
-            );
-            plan.problem(
-                "set-without-argocd",
-                &set.owner,
-                set.managed_by.origin(),
-                message,
-                help,
-            );
-            continue;
-        }
-        let template = template::lower(plan, set, &cluster);
+        let (template, sources) = template::lower(plan, set, &cluster);
         let object = object(plan, set, &cluster.instance, template);
-        check_complete(plan, set, &object);
+        plan.sets.sets.push(PlannedSet {
+            declared: set.clone(),
+            home: cluster.clone(),
+            sources,
+            object: object.clone(),
+        });
         let set = Object {
             instance: cluster.instance.deployed.clone(),
             object,
@@ -109,7 +112,7 @@ fn object(
         },
     };
     for patch in plan
-        .patch(&set.owner, &set.patch, "an ApplicationSet", &["set"])
+        .patch(&set.owner, &set.patch, Patched::Set, &["set"])
         .set
         .patches()
         .filter(|patch| patch.is_map())
@@ -117,30 +120,4 @@ fn object(
         object.patch(&with_actions(patch));
     }
     object
-}
-
-/// Neither field is required of the macro, because a patch may give it.
-fn check_complete(plan: &mut Plan, set: &Declared<ApplicationSet>, object: &Value) {
-    let needed = [
-        (
-            "generators",
-            "`generators = [cluster_generator!()]`, or another generator",
-        ),
-        ("template", "`template = app!(…)`"),
-    ];
-    if let Some((field, example)) = needed
-        .into_iter()
-        .find(|(field, _)| object["spec"][*field].is_null())
-    {
-        let message = format!(
-            "`application_set!` needs `{field}`: without it the API server would refuse the set"
-        );
-        plan.problem(
-            "missing-field",
-            &set.owner,
-            set.owner.call,
-            message,
-            format!("add {example}"),
-        );
-    }
 }

@@ -4,19 +4,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use argosmith_model::install::Install;
-use argosmith_model::settings::{HealthCase, HealthCheck, Settings, ShippedCheck};
-use argosmith_model::{Declared, Kind, Origin, Owner, Str, Value};
+use argosmith_model::settings::{HealthCase, HealthCheck, Settings};
+use argosmith_model::{Declared, Kind, Owner, Str, Value};
 
 use super::check::complete;
-use super::keys::{Customization, Keys};
+use super::keys::{Customization, Keys, Setting};
 use super::{Case, Check, Script, Selector, Source, declarative, shipped};
-use crate::Plan;
 use crate::install::PlannedInstance;
+use crate::{Noted, Plan};
 
 /// A check, and the instances that it is limited to.
 pub(super) type Placed = (Arc<Check>, Option<BTreeSet<Str>>);
 
-const RULE: &str = "health-check-form";
+/// Why a case, or one of its objects, is not run.
+pub enum IdleCase {
+    /// It has both `object` and `file`, or neither.
+    NoSubject,
+    /// Its file holds no object.
+    EmptyFile,
+    /// It holds this in place of an object.
+    NotAnObject(Value),
+    /// The object is of the first kind, and the check is for the second.
+    OtherKind(Selector, Selector),
+}
 
 /// Every declared check that has a script.
 pub(super) fn declared(plan: &mut Plan) -> Vec<Placed> {
@@ -40,29 +50,6 @@ fn lower(plan: &mut Plan, check: &Declared<HealthCheck>) -> Option<Check> {
         &check.owner,
         Selector::new(check.group.text(), check.kind.text()),
     );
-    let forms = ["lua", "phases", "conditions", "shipped"].into_iter();
-    let forms: Vec<_> = forms
-        .filter_map(|name| {
-            Some((
-                name,
-                check
-                    .lookup(name)
-                    .filter(|field| field.has_value())?
-                    .written_at()?,
-            ))
-        })
-        .collect();
-    if let [(first, _), (second, origin), ..] = forms[..] {
-        let message =
-            format!("a kind has one check, so either `{first}` or `{second}` would be lost");
-        plan.problem(
-            RULE,
-            owner,
-            origin,
-            message,
-            "keep one; `unset` removes one that is inherited",
-        );
-    }
     let generated = |text, origin| (Script::new(text, origin), Source::Generated, Vec::new());
     let (script, source, shipped_cases) = if let Some(lua) = check.lua.get() {
         (
@@ -71,46 +58,13 @@ fn lower(plan: &mut Plan, check: &Declared<HealthCheck>) -> Option<Check> {
             Vec::new(),
         )
     } else if let Some(phases) = check.phases.get() {
-        listed_once(
-            plan,
-            owner,
-            [
-                phases.healthy.value(),
-                phases.degraded.value(),
-                phases.suspended.value(),
-            ],
-        );
         generated(declarative::phases(phases), check.phases.origin())
     } else if let Some(conditions) = check.conditions.get() {
-        listed_once(
-            plan,
-            owner,
-            [
-                conditions.healthy.value(),
-                conditions.degraded.value(),
-                conditions.suspended.value(),
-            ],
-        );
         generated(
             declarative::conditions(conditions),
             check.conditions.origin(),
         )
     } else if let Some(&name) = check.shipped.get() {
-        if name == ShippedCheck::CronJob
-            && check.kind.is_set()
-            && selector != Selector::new("batch", "CronJob")
-        {
-            let message = format!(
-                "this check reads the fields of a CronJob, and would call every `{selector}` Healthy"
-            );
-            plan.problem(
-                RULE,
-                owner,
-                check.shipped.origin(),
-                message,
-                r#"write `group = "batch", kind = "CronJob"`"#,
-            );
-        }
         let shipped = shipped::on_request(name, &selector);
         (
             Script::new(shipped.script.text, check.shipped.origin()),
@@ -118,14 +72,6 @@ fn lower(plan: &mut Plan, check: &Declared<HealthCheck>) -> Option<Check> {
             shipped.cases,
         )
     } else {
-        let help = "add `lua`, `phases`, `conditions` or `shipped`";
-        plan.problem(
-            RULE,
-            owner,
-            Origin::NONE,
-            "this check has no script, so Argo CD would have nothing to run",
-            help,
-        );
         return None;
     };
     check.kind.get()?;
@@ -147,34 +93,6 @@ fn lower(plan: &mut Plan, check: &Declared<HealthCheck>) -> Option<Check> {
     })
 }
 
-/// Reports an empty list of healthy values, and a value that stands for two kinds of health.
-fn listed_once(plan: &mut Plan, owner: &Owner, lists: [Value; 3]) {
-    if lists[0].is_list() && lists[0].items().is_empty() {
-        plan.problem(
-            RULE,
-            owner,
-            lists[0].origin,
-            "this list is empty, so the check could not tell when an object is healthy",
-            "list at least one",
-        );
-    }
-    let mut seen = BTreeSet::new();
-    for value in lists.iter().flat_map(Value::items) {
-        if !seen.insert(value.text().trim_end_matches("=True")) {
-            plan.problem(
-                RULE,
-                owner,
-                value.origin,
-                format!(
-                    "`{}` is listed twice, and can give only one health",
-                    value.text()
-                ),
-                "keep one of them",
-            );
-        }
-    }
-}
-
 /// One case for each object that `case` holds or names.
 fn cases(
     plan: &mut Plan,
@@ -184,13 +102,9 @@ fn cases(
     number: u32,
 ) -> Vec<Case> {
     if case.object.is_set() == case.file.is_set() {
-        plan.problem(
-            "health-case",
-            owner,
-            case.origin(),
-            "a case needs one object to run on",
-            "give either `object` or `file`",
-        );
+        plan.settings
+            .idle_cases
+            .push(Noted::new(owner, case.origin(), IdleCase::NoSubject));
         return Vec::new();
     }
     let documents = match plan.read_field(owner, &case.file) {
@@ -199,13 +113,9 @@ fn cases(
     };
     let objects = documents.as_deref().map(objects).unwrap_or_default();
     if documents.is_some() && objects.is_empty() {
-        plan.problem(
-            "health-case",
-            owner,
-            case.file.origin(),
-            "this file holds no object, so the case would test nothing",
-            "save an object in it",
-        );
+        plan.settings
+            .idle_cases
+            .push(Noted::new(owner, case.file.origin(), IdleCase::EmptyFile));
     }
     let numbered = format!("case {number}");
     let name = case.name.text_or(case.file.text_or(&numbered));
@@ -214,25 +124,15 @@ fn cases(
         let object = complete(selector, partial.clone());
         let kind = Selector::of(&object);
         if !partial.is_map() {
-            let message = format!("this is {}, not an object", partial.type_name());
-            plan.problem(
-                "health-case",
-                owner,
-                partial.origin,
-                message,
-                "write a map, with fields such as `status`",
-            );
+            let why = IdleCase::NotAnObject(partial.clone());
+            plan.settings
+                .idle_cases
+                .push(Noted::new(owner, partial.origin, why));
         } else if !selector.matches(&kind) {
-            let message = format!(
-                "this is a `{kind}`, on which Argo CD would not run the check for `{selector}`"
-            );
-            plan.problem(
-                "health-case",
-                owner,
-                partial.origin,
-                message,
-                "correct the check's `group` and `kind`, or the object",
-            );
+            let why = IdleCase::OtherKind(kind, selector.clone());
+            plan.settings
+                .idle_cases
+                .push(Noted::new(owner, partial.origin, why));
         } else {
             let name = if objects.len() > 1 {
                 format!("{name}, object {position}")
@@ -281,7 +181,7 @@ pub(super) fn write(
             .or(as_keys.get(&check.selector).map(|text| text.origin));
         match first {
             Some(first) => keys.given_twice(
-                &format!("the health check for `{}`", check.selector),
+                Setting::HealthCheck(check.selector.clone()),
                 first,
                 check.origin,
             ),

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use argosmith_model::settings::Settings;
-use argosmith_model::{Origin, Owner, Value, nearest};
+use argosmith_model::{Origin, Owner, Str, Value};
 
 use super::{Selector, stock};
-use crate::Plan;
+use crate::{Noted, Plan};
 
 /// The one key that can hold customizations with wildcards.
 pub const COMBINED_KEY: &str = "resource.customizations";
@@ -93,6 +93,16 @@ pub(super) fn yaml(value: &Value, origin: Origin) -> Value {
     Value::from(argosmith_yaml::write(value)).at(origin)
 }
 
+/// Something of which argocd-cm holds one.
+pub enum Setting {
+    /// A key.
+    Key(String),
+    /// A field of a kind, under [`COMBINED_KEY`].
+    Customization(Str, Str),
+    /// A kind's health check.
+    HealthCheck(Selector),
+}
+
 /// The keys that the user sets.
 pub(super) struct Keys<'a> {
     pub plan: &'a mut Plan,
@@ -122,23 +132,14 @@ impl<'a> Keys<'a> {
     /// Sets a key that was written at `origin`.
     pub fn put_given(&mut self, key: &str, origin: Origin, value: Value) {
         match self.data.get(key) {
-            Some(first) => self.given_twice(&format!("`{key}`"), first.origin, origin),
+            Some(first) => self.given_twice(Setting::Key(key.into()), first.origin, origin),
             None => drop(self.data.insert(key.into(), value)),
         }
     }
 
-    pub fn given_twice(&mut self, what: &str, first: Origin, second: Origin) {
-        let message = format!(
-            "{what} is also set at {}, and argocd-cm can hold only one of the two",
-            self.plan.place(first)
-        );
-        self.plan.problem(
-            "duplicate-setting",
-            self.owner,
-            second,
-            message,
-            "keep one of them",
-        );
+    pub fn given_twice(&mut self, what: Setting, first: Origin, second: Origin) {
+        let noted = Noted::new(self.owner, second, (what, first));
+        self.plan.settings.given_twice.push(noted);
     }
 
     pub fn customize(&mut self, customization: Customization, selector: &Selector, value: Value) {
@@ -162,23 +163,6 @@ impl<'a> Keys<'a> {
     /// All keys: the user's over the stock ones.
     pub fn finish(mut self, stock: &Value, settings: &Settings) -> Value {
         self.merge_wildcards();
-        let names = || stock.entries().iter().map(|(key, _)| key.as_str());
-        for key in settings
-            .without
-            .items()
-            .iter()
-            .filter(|key| stock.get(key).is_none())
-        {
-            let help = nearest(key, names()).map_or("remove it from `without`".into(), |near| {
-                format!("write `{near}`")
-            });
-            let message = format!(
-                "`{}` is not a stock key, so there is nothing to leave out",
-                key.value
-            );
-            self.plan
-                .problem("invalid-setting", self.owner, key.origin, message, help);
-        }
         for (key, value) in stock.entries() {
             if !settings
                 .without
@@ -209,7 +193,7 @@ impl<'a> Keys<'a> {
             for (field, value) in entry.entries() {
                 if combined[kind.as_str()].get(field).is_some() {
                     self.given_twice(
-                        &format!("`{field}` of `{kind}`"),
+                        Setting::Customization(field.clone(), kind.clone()),
                         given.origin,
                         value.origin,
                     );

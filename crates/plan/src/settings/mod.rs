@@ -19,12 +19,13 @@ mod stock;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use crate::Noted;
 use argosmith_model::settings::Settings;
 use argosmith_model::{Origin, Owner, Str, Value, object};
 pub use check::{Case, Check, InstanceChecks, Source};
 pub use filter::{Excluded, Filter};
-pub use health::objects;
-pub use keys::{COMBINED_KEY, Customization, parse};
+pub use health::{IdleCase, objects};
+pub use keys::{COMBINED_KEY, Customization, Setting, parse};
 pub use manifests::deployed;
 pub(crate) use manifests::finish;
 pub use policy::{NAMED_BY_PROJECT, Permission, Policy, PolicyLine, Statement};
@@ -49,6 +50,10 @@ pub struct Lowered {
     pub checks: Vec<Arc<Check>>,
     /// The scripts of resource actions.
     pub action_scripts: Vec<(Owner, Script)>,
+    /// What is set a second time, with where it was set first.
+    pub given_twice: Vec<Noted<(Setting, Origin)>>,
+    /// The cases of health checks that are not run.
+    pub idle_cases: Vec<Noted<IdleCase>>,
     /// What is known of kustomizations and charts, by the place of their Application in the plan.
     built: Vec<(usize, Arc<[Value]>)>,
 }
@@ -61,6 +66,10 @@ pub struct InstanceSettings {
     pub declared: Settings,
     /// The data of argocd-cm.
     pub argocd_cm: Value,
+    /// The data that it would have if nothing were declared.
+    pub stock: Value,
+    /// The entries that were left out of the three ConfigMaps because they are maps or lists.
+    pub nested: Vec<(Str, Value)>,
     /// The stock keys that it lacks.
     pub removed: Vec<Str>,
     /// The stock keys that it lacks or whose stock entries it lacks, and what drops them.
@@ -183,7 +192,8 @@ fn lower_instance(
     let mut values = object! { "configs": object! { "cm": argocd_cm, "rbac": &rbac, "params": &declared.params } };
     values.patch(&own_values);
     patch.values.apply(&mut values);
-    let mut section = |name: &str| strings(plan, owner, &values["configs"][name]);
+    let mut nested = Vec::new();
+    let mut section = |name: &str| strings(&values["configs"][name], &mut nested);
     let (mut argocd_cm, patched_rbac, params) = (section("cm"), section("rbac"), section("params"));
     argocd_cm.entries_mut().retain(|(_, value)| *value != "");
     if argocd_cm["statusbadge.enabled"] == "true" && argocd_cm["statusbadge.url"].is_null() {
@@ -227,11 +237,13 @@ fn lower_instance(
         params,
         patched_values,
         key_origins,
+        stock,
+        nested,
     }
 }
 
 /// The data of a ConfigMap, from its section of the chart's values.
-fn strings(plan: &mut Plan, owner: &Owner, section: &Value) -> Value {
+fn strings(section: &Value, nested: &mut Vec<(Str, Value)>) -> Value {
     let mut data = object! {};
     for (key, value) in section
         .entries()
@@ -239,17 +251,7 @@ fn strings(plan: &mut Plan, owner: &Owner, section: &Value) -> Value {
         .filter(|(key, _)| !CHART_OPTIONS.contains(&key.as_str()))
     {
         if value.is_map() || value.is_list() {
-            let message = format!(
-                "`{key}` is {}, and a ConfigMap holds only text, so Argo CD could not read it",
-                value.type_name()
-            );
-            plan.problem(
-                "invalid-setting",
-                owner,
-                value.origin,
-                message,
-                "write the YAML as a string, or use a field of `settings!`",
-            );
+            nested.push((key.clone(), value.clone()));
         } else {
             let text = if value.as_str().is_some() {
                 value.clone()

@@ -36,24 +36,6 @@ pub(super) fn write(keys: &mut Keys<'_>, instance: &PlannedInstance, settings: &
 fn filters(keys: &mut Keys<'_>, key: &str, filters: &Field<List<ResourceFilter>>) {
     let mut entries = Vec::new();
     for filter in filters.items() {
-        for kind in filter
-            .kinds
-            .items()
-            .iter()
-            .filter(|kind| kind.contains('*') && kind.as_str() != "*")
-        {
-            let message = format!(
-                "Argo CD compares these kinds letter by letter, so `{}` would match none",
-                kind.value
-            );
-            keys.plan.problem(
-                "invalid-setting",
-                keys.owner,
-                kind.origin,
-                message,
-                "list the kinds, or write `*` for all",
-            );
-        }
         entries.push(object! {
             "apiGroups": filter.groups.value().non_empty(),
             "kinds": filter.kinds.value().non_empty(),
@@ -98,16 +80,6 @@ fn ignored(
             "jqPathExpressions": one.jq_paths.value().non_empty(),
             "managedFieldsManagers": one.managers.value().non_empty(),
         };
-        if fields.entries().is_empty() {
-            let help = "add `json_pointers`, `jq_paths` or `managers`";
-            keys.plan.problem(
-                "invalid-setting",
-                keys.owner,
-                one.origin,
-                "this names no field, so nothing would be ignored",
-                help,
-            );
-        }
         let selector = Selector::new(one.group.text(), one.kind.text());
         stock::union(
             by_kind
@@ -123,23 +95,6 @@ fn ignored(
 
 fn actions(keys: &mut Keys<'_>, actions: &ResourceActions) {
     let selector = Selector::new(actions.group.text(), actions.kind.text());
-    if selector.is_pattern() {
-        let message = format!(
-            "Argo CD looks actions up by their exact kind, so those of `{selector}` would never appear"
-        );
-        let origin = if selector.group.contains('*') {
-            actions.group.origin()
-        } else {
-            actions.kind.origin()
-        };
-        keys.plan.problem(
-            "invalid-setting",
-            keys.owner,
-            origin,
-            message,
-            "write one `resource_actions!` for each kind",
-        );
-    }
     let mut read = |lua: &str, origin| {
         let script = Script::read(keys.plan, keys.owner, lua, origin)?;
         keys.plan

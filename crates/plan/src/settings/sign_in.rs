@@ -128,16 +128,7 @@ pub(super) fn write(keys: &mut Keys<'_>, settings: &Settings) {
                     .then(|| Value::from("apiKey").at(origin)),
             );
             keys.put("admin.enabled", &account.enabled);
-        } else if granted.is_empty() {
-            let message = format!("`{name}` could neither sign in nor have a token");
-            keys.plan.problem(
-                "invalid-setting",
-                keys.owner,
-                account.login.origin(),
-                message,
-                "set `api_key = true`, or `enabled = false` in place of this",
-            );
-        } else {
+        } else if !granted.is_empty() {
             keys.put(
                 &format!("accounts.{name}"),
                 Value::from(granted.join(", ")).at(origin),

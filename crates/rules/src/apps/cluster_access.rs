@@ -1,7 +1,7 @@
 use argosmith_model::apps::{Auth, ClusterAuth, Destination};
 use argosmith_model::{Field, Origin};
 use argosmith_plan::Plan;
-use argosmith_plan::apps::PlannedCluster;
+use argosmith_plan::apps::{PlannedCluster, UnfitAuthority};
 
 use crate::Report;
 
@@ -26,6 +26,19 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
+    for file in &plan.apps.unfit_authorities {
+        let (message, help) = match file.what {
+            UnfitAuthority::PrivateKey => (
+                "this file holds a private key, which would be copied into the manifests",
+                "keep only the certificates in it, and replace the key if it was committed",
+            ),
+            UnfitAuthority::NoCertificate => (
+                "this file holds no PEM certificate, so Argo CD could not verify the cluster",
+                "save the certificate itself; a kubeconfig's `certificate-authority-data` needs `base64 --decode` first",
+            ),
+        };
+        report.add(&file.owner, file.origin, message, help);
+    }
     for planned in plan.clusters.values() {
         if let Some((origin, message, help)) = fault(planned) {
             report.add(&planned.owner, origin, message, help);

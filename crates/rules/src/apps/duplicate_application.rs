@@ -1,7 +1,6 @@
 use std::collections::HashMap;
 
-use argosmith_argocd::Application;
-use argosmith_plan::Plan;
+use argosmith_argocd::{Application, Deployment};
 
 use crate::Report;
 
@@ -25,13 +24,12 @@ rule! {
     name = "duplicate-application",
     level = Error,
     yields_to = ["duplicate-pool"],
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let mut first: HashMap<_, &Application> =
-        HashMap::with_capacity(plan.deployment.applications.len());
-    for application in &plan.deployment.applications {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    let mut first: HashMap<_, &Application> = HashMap::with_capacity(deployment.applications.len());
+    for application in &deployment.applications {
         let name = application.name().text();
         let key = (
             &application.instance.name,
@@ -51,10 +49,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let other = match there.name().origin {
             origin if origin.is_none() => format!(
                 "a default name of the declaration at {}",
-                plan.place(there.owner.call)
+                report.place(there.owner.call)
             ),
             origin if origin == here.name().origin => "made twice from this value".into(),
-            origin => format!("also declared at {}", plan.place(origin)),
+            origin => format!("also declared at {}", report.place(origin)),
         };
         let message = format!(
             "the Application `{name}` is {other}, so Argo CD would keep one of the two and prune what the other deploys"

@@ -1,4 +1,4 @@
-use argosmith_plan::Plan;
+use argosmith_argocd::Deployment;
 
 use crate::Report;
 
@@ -19,11 +19,11 @@ rule! {
     name = "ignores-nothing",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in &plan.deployment.applications {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in &deployment.applications {
         for ignored in application.object["spec"]["ignoreDifferences"].items() {
             if ["jsonPointers", "jqPathExpressions", "managedFieldsManagers"]
                 .iter()

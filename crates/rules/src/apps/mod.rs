@@ -1,8 +1,8 @@
 //! Rules about clusters, projects, apps, and what pools and apps share.
 
-mod app_without_source;
+pub(crate) mod app_without_source;
 mod cannot_render;
-mod chart_location;
+pub(crate) mod chart_location;
 mod cluster_access;
 mod cluster_placeholder;
 mod cluster_without_argocd;

@@ -1,3 +1,7 @@
+use argosmith_plan::Plan;
+
+use crate::Report;
+
 rule! {
     /// Apps come `after` each other in a cycle.
     ///
@@ -16,4 +20,24 @@ rule! {
     /// ```
     name = "order-cycle",
     level = Error,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    let placed = |index: usize| &plan.apps.apps[index].placed;
+    for cycle in &plan.apps.cycles {
+        let round = cycle.iter().chain(&cycle[..1]);
+        let names = Vec::from_iter(round.map(|(index, _)| format!("`{}`", placed(*index).name)));
+        let message = format!(
+            "these apps wait for each other, so none would be deployed: {}",
+            names.join(" after ")
+        );
+        let (first, origin) = cycle[0];
+        report.add(
+            &placed(first).owner,
+            origin,
+            message,
+            "remove one of them from an `after`",
+        );
+    }
 }

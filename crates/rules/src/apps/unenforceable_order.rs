@@ -46,6 +46,18 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             &app.placed,
             &plan.deployment.applications[app.application].object,
         );
+        for (name, origin) in &app.after_absent {
+            let cluster = &placed.cluster;
+            let message = format!(
+                "the Argo CD on `{}` does not deploy `{name}`, so it cannot wait for it",
+                cluster.instance.name
+            );
+            let help = format!(
+                "run `{name}` on `{}` too, or drop it from `after` there with `on`",
+                cluster.name
+            );
+            report.add(&placed.owner, *origin, message, help);
+        }
         let own = sync_wave(object);
         for (earlier, origin) in &app.after {
             let earlier = &plan.apps.apps[*earlier];
@@ -53,8 +65,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &earlier.placed.name,
                 &plan.deployment.applications[earlier.application].object,
             );
-            let automated = &other["spec"]["syncPolicy"]["automated"];
-            if automated.is_null() || automated["enabled"] == false {
+            if !plan.deployment.applications[earlier.application].is_automated() {
                 let message =
                     format!("`{name}` is synced by hand, so Argo CD would not wait for it");
                 report.add(

@@ -35,9 +35,9 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for application in &plan.deployment.applications {
-        let spec = &application.object["spec"];
-        let sources = spec["sources"].items().iter().chain([&spec["source"]]);
-        for name in sources
+        for name in application
+            .written_sources()
+            .iter()
             .map(|source| &source["plugin"]["name"])
             .filter(|name| !name.text().is_empty())
         {

@@ -1,3 +1,11 @@
+use argosmith_model::Kind;
+use argosmith_model::apps::Source;
+use argosmith_plan::Plan;
+use argosmith_plan::apps::sources_of;
+
+use super::app_without_source::has_no_source;
+use crate::Report;
+
 rule! {
     /// An app gives `values` and has no chart.
     ///
@@ -26,4 +34,24 @@ rule! {
     /// ```
     name = "values-without-chart",
     level = Error,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    for placed in plan.apps.apps.iter().map(|app| &app.placed) {
+        let (app, owner) = (&placed.workload, &placed.owner);
+        if sources_of(app).any(|source| matches!(source, Source::Helm(_))) || has_no_source(app) {
+            continue;
+        }
+        // A prototype's or an environment's values are for whichever apps have a chart.
+        let own = app
+            .layers()
+            .into_iter()
+            .find(|layer| layer.origin() == owner.call);
+        if let Some(own) = own.filter(|own| own.values.is_set()) {
+            let message = "this app has no chart, so nothing would read these values";
+            let help = "remove them, or give the app a `helm!` source";
+            report.add(owner, own.values.origin(), message, help);
+        }
+    }
 }

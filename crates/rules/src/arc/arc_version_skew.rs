@@ -45,8 +45,9 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let chart_versions = |application: usize| {
-        let sources =
-            argosmith_argocd::sources(&plan.deployment.applications[application].object).iter();
+        let sources = plan.deployment.applications[application]
+            .written_sources()
+            .iter();
         sources
             .filter(|source| source["chart"].text().starts_with("gha-runner-scale-set"))
             .map(|source| &source["targetRevision"])

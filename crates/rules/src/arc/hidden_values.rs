@@ -29,10 +29,10 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in plan.arc.pools.iter().filter(|pool| pool.is_patched()) {
-        for helm in
-            argosmith_argocd::sources(&plan.deployment.applications[pool.application].object)
-                .iter()
-                .map(|source| &source["helm"])
+        for helm in plan.deployment.applications[pool.application]
+            .written_sources()
+            .iter()
+            .map(|source| &source["helm"])
         {
             for key in ["values", "valuesObject", "parameters", "fileParameters"]
                 .into_iter()

@@ -15,10 +15,11 @@ mod inline_credentials;
 mod invalid_pod;
 mod label_variable;
 mod listener_never_returns;
+mod mismatches;
 mod missing_runner_command;
 mod mistyped_arc_field;
 mod mixed_deletion;
-mod no_runner_for_job;
+pub(crate) mod no_runner_for_job;
 mod over_capacity;
 mod pod_security;
 mod pool_before_controller;
@@ -29,6 +30,7 @@ mod repository_runner_group;
 mod retained_volumes;
 mod runner_container;
 mod runner_counts;
+mod runners;
 mod scale_set_name_differs;
 mod schedule_conflict;
 mod unbounded_pool;
@@ -39,6 +41,8 @@ mod unsuitable_storage_class;
 mod unused_listener_metrics;
 mod unwatched_pool;
 mod wrapper_chart;
+
+pub(crate) use mismatches::{Mismatched, mismatches};
 
 use crate::Rule;
 

@@ -1,3 +1,9 @@
+use argosmith_plan::Plan;
+use argosmith_plan::arc::workflows::Folder;
+
+use super::runners::Runners;
+use crate::Report;
+
 rule! {
     /// A workflow's job asks for a runner that its repository does not have.
     ///
@@ -31,4 +37,31 @@ rule! {
     name = "no-runner-for-job",
     level = Error,
     allowable = true,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    if !plan.arc.workflows.is_empty() {
+        workflows(plan, &plan.arc.workflows, report);
+    }
+}
+
+pub(crate) fn workflows(plan: &Plan, folders: &[Folder], report: &mut Report<'_>) {
+    let runners = Runners::of(plan);
+    for folder in folders {
+        for request in &folder.requests {
+            let Some(refusal) = runners.refusal(&folder.site, request) else {
+                continue;
+            };
+            let place = match refusal.origin == request.origin {
+                true => String::new(),
+                false => format!(" at {}", request.origin),
+            };
+            let message = format!(
+                "the job `{}`{place} would queue for ever: {}",
+                request.job, refusal.cause
+            );
+            report.add(&folder.owner, refusal.origin, message, refusal.help);
+        }
+    }
 }

@@ -1,8 +1,7 @@
 use std::collections::HashMap;
 
 use argosmith_argocd::Via;
-use argosmith_argocd::object::WAVE;
-use argosmith_model::Value;
+use argosmith_argocd::object::{sync_wave, written_wave};
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -28,8 +27,6 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let annotation = |object: &Value| object["metadata"]["annotations"][WAVE].clone();
-    let number = |wave: &Value| wave.text().trim().parse::<i64>().unwrap_or(0);
     let sets = plan.deployment.objects_of("ApplicationSet");
     let sets: HashMap<_, _> = sets
         .map(|set| {
@@ -56,19 +53,17 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 .unwrap_or(&application.object),
             _ => &application.object,
         };
-        let (own, controllers) = (
-            annotation(synced),
-            annotation(&plan.deployment.applications[controller].object),
-        );
-        if number(&own) <= number(&controllers) {
+        let controller = &plan.deployment.applications[controller].object;
+        let (own, controllers) = (sync_wave(synced), sync_wave(controller));
+        if own <= controllers {
             let message = format!(
-                "pools are in wave {} and their controller in wave {}, so the first sync may fail and a teardown may hang",
-                number(&own),
-                number(&controllers)
+                "pools are in wave {own} and their controller in wave {controllers}, so the first sync may fail and a teardown may hang"
             );
             report.add(
                 &pool.placed.owner,
-                own.origin.or(controllers.origin),
+                written_wave(synced)
+                    .origin
+                    .or(written_wave(controller).origin),
                 message,
                 "leave the waves as they are generated",
             );

@@ -36,7 +36,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             &pool.placed.name,
         );
         // The Application's name is the default release.
-        let sources = argosmith_argocd::sources(&application.object);
+        let sources = application.written_sources();
         let named = sources
             .iter()
             .map(|source| &source["helm"]["releaseName"])

@@ -1,7 +1,6 @@
-use argosmith_plan::Plan;
 use argosmith_plan::arc::Release;
 
-use crate::Report;
+use crate::{Report, Survey};
 
 rule! {
     /// A cluster's version of ARC is older than 0.11, or newer than any that this tool knows.
@@ -23,11 +22,23 @@ rule! {
     /// ```
     name = "unknown-arc-version",
     level = Warning,
-    check = check,
+    survey = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for controller in plan.arc.controllers.values() {
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    // Of a release that is not known at all, that is said once.
+    for one in survey
+        .mismatches
+        .iter()
+        .filter(|one| one.may_be_new() && !one.version.is_unknown())
+    {
+        let (path, version) = (&one.path, one.version);
+        let message =
+            format!("not every value of ARC {version} is known, so `{path}` may have no effect");
+        let help = "look it up in the chart's values.yaml, and allow this if it is there";
+        report.add(one.owner, one.origin, message, help);
+    }
+    for controller in survey.plan.arc.controllers.values() {
         let version = controller.version;
         let (message, help) = if version < Release::OLDEST {
             let message = format!(

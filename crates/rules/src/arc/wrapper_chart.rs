@@ -1,3 +1,7 @@
+use argosmith_plan::Plan;
+
+use crate::Report;
+
 rule! {
     /// A wrapper chart does not depend on ARC's chart exactly once.
     ///
@@ -28,4 +32,22 @@ rule! {
     /// ```
     name = "wrapper-chart",
     level = Error,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    for chart in &plan.arc.wrappers {
+        let (message, help) = match chart.what {
+            0 => (
+                "this chart does not depend on ARC's, so the pool's values would be ignored",
+                "add `gha-runner-scale-set` to its `dependencies`",
+            ),
+            1 => continue,
+            _ => (
+                "this chart depends on ARC's more than once, so it is unclear which one is this pool",
+                "give it one such dependency, and declare a pool for each scale set",
+            ),
+        };
+        report.add(&chart.owner, chart.origin, message, help);
+    }
 }

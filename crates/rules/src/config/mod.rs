@@ -3,21 +3,21 @@
 mod config_panic;
 mod declaration_cycle;
 mod duplicate_declaration;
+mod fields;
 mod invalid_allow;
-mod invalid_value;
+pub(crate) mod invalid_value;
 mod missing_declare;
-mod missing_field;
+pub(crate) mod missing_field;
 mod object_too_large;
 mod output_path;
 mod patch_target;
-mod undeclared_reference;
+pub(crate) mod undeclared_reference;
 mod unreached_file;
-mod unreadable_file;
+pub(crate) mod unreadable_file;
 mod unused_allow;
 
+pub(crate) use fields::Fields;
 pub use object_too_large::{BYTES_IN_ROOT_STATUS, BYTES_IN_SET_STATUS};
-pub(crate) use output_path::output_paths;
-pub(crate) use unused_allow::unused_allows;
 
 use crate::Rule;
 

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use argosmith_model::Origin;
-use argosmith_plan::{Plan, Problem};
+
+use crate::{Outcome, Report};
 
 rule! {
     /// Two generated files would have one path, even if only on a system that ignores letter case.
@@ -21,9 +22,15 @@ rule! {
     /// ```
     name = "output-path",
     level = Error,
+    outcome = check,
 }
 
-pub(crate) fn output_paths(plan: &Plan, problems: &mut Vec<Problem>) {
+fn check(outcome: &Outcome<'_>, report: &mut Report<'_>) {
+    // Most other errors that share a name would share a file too.
+    if outcome.has_errors {
+        return;
+    }
+    let plan = outcome.plan;
     let mut first = HashMap::with_capacity(plan.outputs.len());
     for file in &plan.outputs {
         if let Some(earlier) = first.insert(file.path.to_lowercase(), file) {
@@ -32,13 +39,12 @@ pub(crate) fn output_paths(plan: &Plan, problems: &mut Vec<Problem>) {
                 file.path,
                 plan.place(earlier.owner.call)
             );
-            problems.push(Problem::new(
-                RULE.name,
+            report.add(
                 &file.owner,
                 Origin::NONE,
                 message,
                 "give one of them another name",
-            ));
+            );
         }
     }
 }

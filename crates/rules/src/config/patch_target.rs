@@ -1,3 +1,7 @@
+use argosmith_plan::{Patched, Plan};
+
+use crate::Report;
+
 rule! {
     /// A patch names a target that its declaration does not have.
     ///
@@ -14,4 +18,25 @@ rule! {
     /// ```
     name = "patch-target",
     level = Error,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    for idle in &plan.idle_patches {
+        let what = match idle.what.patched {
+            Patched::App => "an app",
+            Patched::ArgoCd => "Argo CD",
+            Patched::Cluster => "a cluster",
+            Patched::Controller => "ARC's controller",
+            Patched::Pool => "a pool",
+            Patched::Project => "a project",
+            Patched::Set => "an ApplicationSet",
+        };
+        let message = format!(
+            "{what} has no `{}` to patch, so this would change nothing",
+            idle.what.target
+        );
+        let help = format!("its targets are: {}", idle.what.targets.join(", "));
+        report.add(&idle.owner, idle.origin, message, help);
+    }
 }

@@ -1,9 +1,10 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use argosmith_model::{Located, Origin, Owner, Str, Text};
-use argosmith_plan::{Plan, Problem};
+use argosmith_model::{Located, Owner, Str, Text};
+use argosmith_plan::Plan;
 
 use crate::review::Catalogue;
+use crate::{Outcome, Report};
 
 rule! {
     /// An `allow` silences nothing.
@@ -22,6 +23,7 @@ rule! {
     /// ```
     name = "unused-allow",
     level = Warning,
+    outcome = check,
 }
 
 /// Each `allow` that was written, once: its owner, the rule and the reason.
@@ -44,11 +46,7 @@ pub(super) fn allows(plan: &Plan) -> impl Iterator<Item = (Owner, Located<Text>,
     written.into_values()
 }
 
-pub(crate) fn unused_allows(
-    plan: &Plan,
-    used: &HashSet<(Origin, Str)>,
-    problems: &mut Vec<Problem>,
-) {
+fn check(&Outcome { plan, used, .. }: &Outcome<'_>, report: &mut Report<'_>) {
     let catalogue = Catalogue::of(plan);
     for (owner, name, _) in allows(plan) {
         if catalogue.get(&name).allowable
@@ -59,13 +57,7 @@ pub(crate) fn unused_allows(
                 "`{}` finds nothing here, so this `allow` could only hide a later fault",
                 name.value
             );
-            problems.push(Problem::new(
-                RULE.name,
-                &owner,
-                name.origin,
-                message,
-                "remove it",
-            ));
+            report.add(&owner, name.origin, message, "remove it");
         }
     }
 }

@@ -1,4 +1,4 @@
-use argosmith_argocd::{Application, sources};
+use argosmith_argocd::Application;
 use argosmith_model::Origin;
 use argosmith_model::install::Install;
 use argosmith_plan::Plan;
@@ -67,6 +67,6 @@ fn client_side(application: &Application) -> Option<Origin> {
     // Replacing keeps no copy either.
     let mut texts = options.items().iter().map(|option| option.text());
     let fits = texts.any(|text| matches!(text, "ServerSideApply=true" | "Replace=true"));
-    let mut sources = sources(&application.object).iter();
+    let mut sources = application.written_sources().iter();
     (!fits && sources.all(|source| source["helm"]["skipCrds"] != true)).then_some(options.origin)
 }

@@ -1,5 +1,4 @@
-use argosmith_argocd::Via;
-use argosmith_plan::Plan;
+use argosmith_argocd::{Deployment, Via};
 
 use crate::Report;
 
@@ -25,12 +24,11 @@ rule! {
     name = "root-project-not-ready",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for root in plan
-        .deployment
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for root in deployment
         .applications
         .iter()
         .filter(|application| application.via == Via::Bootstrap)
@@ -40,7 +38,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let is_ours = |one: &argosmith_argocd::Object| {
             one.instance.name == root.instance.name && one.object["metadata"]["name"] == *project
         };
-        if *project != "default" && plan.deployment.objects_of("AppProject").any(is_ours) {
+        if *project != "default" && deployment.objects_of("AppProject").any(is_ours) {
             report.add(
                 &root.owner,
                 project.origin,

@@ -2,13 +2,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use argosmith_model::Origin;
 use argosmith_model::review::{Objections, Policy};
-use argosmith_plan::{Plan, Problem, review};
+use argosmith_plan::{Plan, review};
 
-pub(crate) fn run_policies(plan: &Plan, problems: &mut Vec<Problem>) {
+use crate::{During, Panic, Problem, Report};
+
+/// Their objections. A policy that panics is added to `panics`.
+pub(crate) fn run_policies(plan: &Plan, panics: &mut Vec<Panic>) -> Vec<Problem> {
+    let mut problems = Vec::new();
     if plan.fleet.all::<Policy>().next().is_none() {
-        return;
+        return problems;
     }
     let apps = review::deployed(plan);
     for policy in plan.fleet.all::<Policy>() {
@@ -27,25 +30,16 @@ pub(crate) fn run_policies(plan: &Plan, problems: &mut Vec<Problem>) {
         }));
         if let Err(panic) = ran {
             let said = panic.downcast_ref::<String>().map(String::as_str);
-            let said = said
-                .or(panic.downcast_ref::<&str>().copied())
-                .unwrap_or("no message");
-            let (on, origin): (_, Origin) = match looking_at {
-                Some(app) => (format!(" on `{app}`"), policy.check.origin()),
-                None => (String::new(), policy.check_all.origin()),
-            };
-            let message = format!(
-                "the policy `{name}` panicked{on}, so the fleet is not checked against it: {said}"
-            );
-            let help =
-                "a value may be absent: read it with `.text()` or `.unwrap_or(…)`, not `.unwrap()`";
-            problems.push(Problem::new(
-                "config-panic",
-                &policy.owner,
-                origin,
-                message,
-                help,
-            ));
+            let said = said.or(panic.downcast_ref::<&str>().copied());
+            panics.push(Panic {
+                owner: policy.owner.clone(),
+                origin: match looking_at {
+                    Some(_) => policy.check.origin(),
+                    None => policy.check_all.origin(),
+                },
+                said: said.map(Into::into),
+                during: During::Policy(name.into(), looking_at.map(Into::into)),
+            });
         }
 
         let fallback = format!(
@@ -55,13 +49,8 @@ pub(crate) fn run_policies(plan: &Plan, problems: &mut Vec<Problem>) {
         for objection in objections.into_vec() {
             let owner = &plan.deployment.applications[objection.application].owner;
             let help = policy.help.text_or(&fallback);
-            problems.push(Problem::new(
-                name,
-                owner,
-                objection.origin,
-                objection.message,
-                help,
-            ));
+            Report::new(name, &mut problems).add(owner, objection.origin, objection.message, help);
         }
     }
+    problems
 }

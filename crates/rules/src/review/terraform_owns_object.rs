@@ -32,10 +32,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for application in &plan.deployment.applications {
-        let (cluster, destination) = (
-            &application.cluster,
-            &application.object["spec"]["destination"],
-        );
+        let (cluster, destination) = (&application.cluster, application.destination());
         for object in application.objects() {
             let (kind, name) = (object["kind"].text(), &object["metadata"]["name"]);
             let namespace = object["metadata"]

@@ -1,8 +1,7 @@
-use argosmith_argocd::{Application, sources};
+use argosmith_argocd::{Application, Deployment};
 use argosmith_model::{Checked, LabelKey, LabelValue, Name, ObjectName, Value, invalid};
-use argosmith_plan::Plan;
 
-use super::{Incomplete, applications, known};
+use super::{applications, known};
 use crate::Report;
 
 rule! {
@@ -42,16 +41,17 @@ rule! {
     name = "application-name",
     level = Error,
     yields_to = ["control-character"],
-    check = check,
+    deployment = check,
 }
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_RELEASE: usize = 53;
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let incomplete = Incomplete::new(plan);
-    for application in applications(plan).filter(|application| !incomplete.has(&application.owner))
-    {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
+        if report.is_incomplete(&application.owner) {
+            continue;
+        }
         let (metadata, name) = (&application.object["metadata"], application.name());
         let mut faults = Vec::new();
         let mut judge = |value: &Value, check: &dyn Fn(&str) -> Checked| {
@@ -59,15 +59,17 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 faults.push((value.origin, fault));
             }
         };
-        judge(name, &|name| application_name(plan, application, name));
+        judge(name, &|name| {
+            application_name(deployment, application, name)
+        });
         judge(
-            &application.object["spec"]["destination"]["namespace"],
+            &application.destination()["namespace"],
             &|namespace| match namespace {
                 "" => Ok(()),
                 _ => Name::CHECK(namespace),
             },
         );
-        for source in sources(&application.object) {
+        for source in application.written_sources() {
             if !source["helm"].is_null() || !source["chart"].text().is_empty() {
                 let release = &source["helm"]["releaseName"];
                 judge(
@@ -109,12 +111,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
 }
 
-fn application_name(plan: &Plan, application: &Application, name: &str) -> Checked {
+fn application_name(deployment: &Deployment, application: &Application, name: &str) -> Checked {
     ObjectName::CHECK(name)?;
     let namespace = application.object["metadata"]["namespace"].text();
     let is_elsewhere = !namespace.is_empty() && application.instance.namespace != namespace;
     let length = name.len() + if is_elsewhere { namespace.len() + 1 } else { 0 };
-    let installed = plan.deployment.settings.get(&application.instance.name);
+    let installed = deployment.settings.get(&application.instance.name);
     let by_label = || {
         installed
             .is_some_and(|argocd| argocd.settings["application.resourceTrackingMethod"] == "label")

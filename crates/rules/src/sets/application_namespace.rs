@@ -76,9 +76,9 @@ const SETS: Watch = Watch {
 };
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let projects = LazyCell::new(|| Projects::new(plan));
+    let projects = LazyCell::new(|| Projects::new(&plan.deployment));
     let mut ignored = HashMap::new();
-    for application in applications(plan) {
+    for application in applications(&plan.deployment) {
         let instance = plan.planned(&application.instance);
         let Some((value, namespace)) = foreign_namespace(instance, &application.object) else {
             continue;
@@ -87,9 +87,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .entry((&instance.name, namespace))
             .or_insert_with(|| APPLICATIONS.ignores(plan, instance, namespace));
         let faults = is_ignored.then(|| APPLICATIONS.fault(instance, namespace, "Application"));
-        let faults = faults
-            .into_iter()
-            .chain(refusal(plan, &projects, application, namespace));
+        let faults =
+            faults
+                .into_iter()
+                .chain(refusal(plan, &projects, application, namespace, report));
         let (messages, helps): (Vec<_>, Vec<_>) = faults.unzip();
         if !messages.is_empty() {
             report.add(
@@ -161,11 +162,12 @@ fn refusal<'a>(
     projects: &Projects<'a>,
     application: &'a Application,
     namespace: &str,
+    report: &Report<'_>,
 ) -> Option<(String, String)> {
     let instance = plan.planned(&application.instance);
     let (name, help) = match projects.of(application) {
         Some(project) if project.rules.permits_application_in(namespace) == Some(false) => {
-            let place = project.place(plan, "sourceNamespaces");
+            let place = project.place(report, "sourceNamespaces");
             (
                 project.name,
                 format!("add it to the project's `source_namespaces`{place}"),

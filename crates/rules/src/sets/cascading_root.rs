@@ -1,4 +1,4 @@
-use argosmith_argocd::{Application, RESOURCES_FINALIZER, Via, sources};
+use argosmith_argocd::{Application, RESOURCES_FINALIZER, Via};
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -65,6 +65,6 @@ fn installs_argocd(plan: &Plan, application: &Application) -> bool {
                     .as_str()
     };
     application.cluster == instance.name
-        && instance.namespace == application.object["spec"]["destination"]["namespace"].text()
-        && sources(&application.object).iter().any(is_argocd)
+        && instance.namespace == application.namespace()
+        && application.written_sources().iter().any(is_argocd)
 }

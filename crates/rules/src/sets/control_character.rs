@@ -1,4 +1,4 @@
-use argosmith_argocd::Via;
+use argosmith_argocd::{Deployment, Via};
 use argosmith_model::install::Install;
 use argosmith_model::{Owner, Value};
 use argosmith_plan::Plan;
@@ -24,6 +24,7 @@ rule! {
     name = "control-character",
     level = Error,
     check = check,
+    deployment = check_synced,
 }
 
 /// A tool that text passes through.
@@ -47,19 +48,25 @@ const HELM: Reader = Reader {
     harm: "on which Helm drops or garbles the values around it",
 };
 
+fn check_synced(deployment: &Deployment, report: &mut Report<'_>) {
+    for one in deployment
+        .applications
+        .iter()
+        .filter(|one| one.via == Via::Root)
+    {
+        API_SERVER.search(&one.object, &one.owner, report);
+    }
+    for one in &deployment.objects {
+        API_SERVER.search(&one.object, &one.owner, report);
+    }
+}
+
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for one in &plan.deployment.applications {
-        let reader = match one.via {
-            Via::Root => API_SERVER,
-            Via::Bootstrap if plan.planned(&one.instance).install() == Install::Terraform => {
-                TERRAFORM
-            }
-            _ => continue,
-        };
-        reader.search(&one.object, &one.owner, report);
-    }
-    for one in &plan.deployment.objects {
-        API_SERVER.search(&one.object, &one.owner, report);
+        if one.via == Via::Bootstrap && plan.planned(&one.instance).install() == Install::Terraform
+        {
+            TERRAFORM.search(&one.object, &one.owner, report);
+        }
     }
     for pool in &plan.arc.pools {
         HELM.search(&pool.values, &pool.placed.owner, report);

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
+use argosmith_argocd::Deployment;
 use argosmith_model::Value;
-use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -31,11 +31,11 @@ rule! {
     name = "deny-pattern-allows-all",
     level = Warning,
     yields_to = ["invalid-project"],
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for project in plan.deployment.objects_of("AppProject") {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for project in deployment.objects_of("AppProject") {
         let spec = &project.object["spec"];
         // Patterns compete where the rest of their destination is the same.
         let mut lists: BTreeMap<_, Vec<&Value>> = BTreeMap::new();

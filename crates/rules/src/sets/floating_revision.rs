@@ -1,7 +1,7 @@
-use argosmith_argocd::{same_repo, sources};
+use argosmith_argocd::{Deployment, same_repo};
 use argosmith_model::Value;
-use argosmith_plan::Plan;
 use argosmith_plan::apps::is_exact_version;
+use argosmith_plan::arc::containers;
 
 use super::{applications, known};
 use crate::Report;
@@ -34,13 +34,13 @@ rule! {
     /// ```
     name = "floating-revision",
     level = Warning,
-    check = check,
+    deployment = check,
 }
 
 /// A tag cannot be told from a branch, so only the usual names of branches count.
 const BRANCHES: [&str; 7] = ["", "HEAD", "main", "master", "develop", "trunk", "latest"];
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
     let mut add = |owner, at: &Value, what: String, help: &str| {
         report.add(
             owner,
@@ -49,8 +49,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             help,
         );
     };
-    for application in applications(plan) {
-        for source in sources(&application.object) {
+    for application in applications(deployment) {
+        for source in application.written_sources() {
             let (url, value) = (&source["repoURL"], &source["targetRevision"]);
             let (revision, is_chart) = (value.text(), !source["chart"].text().is_empty());
             if revision.contains("{{") || known(url).is_none_or(str::is_empty) {
@@ -95,7 +95,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             }
         }
     }
-    for application in &plan.deployment.applications {
+    for application in &deployment.applications {
         for object in application.objects() {
             let spec = &object["spec"];
             let pods = [
@@ -103,11 +103,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &spec["template"]["spec"],
                 &spec["jobTemplate"]["spec"]["template"]["spec"],
             ];
-            let containers = pods
+            for image in pods
                 .into_iter()
-                .flat_map(|pod| [&pod["containers"], &pod["initContainers"]])
-                .flat_map(Value::items);
-            for image in containers
+                .flat_map(containers)
                 .map(|container| &container["image"])
                 .filter(|image| is_latest(image.text()))
             {

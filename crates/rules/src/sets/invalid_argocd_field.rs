@@ -4,7 +4,6 @@ use argosmith_argocd::{Instance, Problem, ProblemKind, Via, shape};
 use argosmith_model::Owner;
 use argosmith_plan::Plan;
 
-use super::Incomplete;
 use crate::Report;
 
 rule! {
@@ -39,12 +38,6 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let incomplete = Incomplete::new(plan);
-    let stands = |problem: &Problem, owner: &Owner, instance: &Instance| match problem.kind {
-        ProblemKind::Missing => !incomplete.has(owner),
-        ProblemKind::Since((major, minor)) => !instance.is_at_least(major, minor),
-        _ => true,
-    };
     let mut reported = HashSet::new();
     // A pool's Application speaks for the set that is derived from it.
     let pool_sets: HashSet<_> = plan
@@ -64,11 +57,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             "ApplicationSet" if !pool_sets.contains(&key) => &shape::APPLICATION_SET,
             _ => continue,
         };
-        for problem in shape
-            .check(&one.object)
-            .into_iter()
-            .filter(|problem| stands(problem, &one.owner, &one.instance))
-        {
+        let mut problems = shape.check(&one.object);
+        problems.retain(|problem| stands(problem, &one.owner, &one.instance, report));
+        for problem in problems {
             if one.object["kind"] == "ApplicationSet" {
                 reported.insert(key);
             }
@@ -93,9 +84,17 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             continue;
         }
         for problem in shape::APPLICATION.check(&one.object) {
-            if stands(&problem, &one.owner, &one.instance) {
+            if stands(&problem, &one.owner, &one.instance, report) {
                 report.add(&one.owner, problem.origin, problem.message, problem.help);
             }
         }
+    }
+}
+
+fn stands(problem: &Problem, owner: &Owner, instance: &Instance, report: &Report<'_>) -> bool {
+    match problem.kind {
+        ProblemKind::Missing => !report.is_incomplete(owner),
+        ProblemKind::Since((major, minor)) => !instance.is_at_least(major, minor),
+        _ => true,
     }
 }

@@ -1,4 +1,4 @@
-use argosmith_plan::Plan;
+use argosmith_argocd::Deployment;
 
 use super::applications;
 use crate::Report;
@@ -28,12 +28,12 @@ rule! {
     name = "invalid-destination",
     level = Error,
     yields_to = ["invalid-argocd-field"],
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in applications(plan) {
-        let destination = &application.object["spec"]["destination"];
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
+        let destination = application.destination();
         let (name, server) = (&destination["name"], &destination["server"]);
         let (origin, fault, help) = match (name.text(), server.text()) {
             _ if !destination.is_map() => continue,

@@ -1,9 +1,8 @@
 use std::collections::HashSet;
 
 use argosmith_argocd::glob::Glob;
-use argosmith_argocd::normalize_repo;
+use argosmith_argocd::{Deployment, normalize_repo};
 use argosmith_model::{Origin, Value};
-use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -34,7 +33,7 @@ rule! {
     /// ```
     name = "invalid-project",
     level = Error,
-    check = check,
+    deployment = check,
 }
 
 const RESOURCES: [&str; 6] = [
@@ -50,8 +49,8 @@ const ACTIONS: [&str; 7] = ["get", "create", "update", "delete", "sync", "overri
 /// Each fault's origin, what is wrong, and the help.
 type Faults = Vec<(Origin, String, String)>;
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for project in plan.deployment.objects_of("AppProject") {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for project in deployment.objects_of("AppProject") {
         let (spec, mut faults) = (&project.object["spec"], Faults::new());
         patterns(spec, &mut faults);
         let target = |item: &Value| {

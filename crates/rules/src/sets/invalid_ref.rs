@@ -1,6 +1,5 @@
-use argosmith_argocd::sources;
+use argosmith_argocd::Deployment;
 use argosmith_model::{Value, nearest};
-use argosmith_plan::Plan;
 
 use super::{applications, known};
 use crate::Report;
@@ -39,11 +38,11 @@ rule! {
     /// ```
     name = "invalid-ref",
     level = Error,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in applications(plan) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
         let mut add = |at: &Value, fault: String, help: &str| {
             report.add(
                 &application.owner,
@@ -52,7 +51,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 help,
             );
         };
-        let all = sources(&application.object);
+        let all = application.written_sources();
         let mut names = Vec::new();
         for value in all.iter().map(|source| &source["ref"]) {
             let Some(name) = known(value).filter(|name| !name.is_empty()) else {

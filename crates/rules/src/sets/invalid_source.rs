@@ -1,8 +1,7 @@
-use argosmith_argocd::sources;
+use argosmith_argocd::Deployment;
 use argosmith_model::{Origin, RepoPath, Value};
-use argosmith_plan::Plan;
 
-use super::{Incomplete, applications};
+use super::applications;
 use crate::Report;
 
 rule! {
@@ -35,15 +34,16 @@ rule! {
     name = "invalid-source",
     level = Error,
     yields_to = ["invalid-argocd-field"],
-    check = check,
+    deployment = check,
 }
 
 const TOOLS: [&str; 4] = ["helm", "kustomize", "directory", "plugin"];
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let incomplete = Incomplete::new(plan);
-    for application in applications(plan).filter(|application| !incomplete.has(&application.owner))
-    {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
+        if report.is_incomplete(&application.owner) {
+            continue;
+        }
         let spec = &application.object["spec"];
         let mut add = |origin, fault: &str, help: &str| {
             report.add(
@@ -66,10 +66,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 "`source` is ignored beside `sources`",
                 "patch the one that the Application has, or remove the other with `null`",
             );
-        } else if sources(&application.object).is_empty() && spec["sourceHydrator"].is_null() {
+        } else if application.written_sources().is_empty() && spec["sourceHydrator"].is_null() {
             add(spec.origin, "the Application has no source", "give it one");
         }
-        for source in sources(&application.object)
+        for source in application
+            .written_sources()
             .iter()
             .filter(|source| !source["repoURL"].is_null())
         {

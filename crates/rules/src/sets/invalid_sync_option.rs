@@ -1,5 +1,5 @@
+use argosmith_argocd::Deployment;
 use argosmith_model::nearest;
-use argosmith_plan::Plan;
 
 use super::{applications, known};
 use crate::Report;
@@ -27,7 +27,7 @@ rule! {
     name = "invalid-sync-option",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
 const SWITCH: &[&str] = &["true", "false"];
@@ -53,8 +53,8 @@ const OPTIONS: [(&str, &[&str]); 13] = [
     ("Validate", SWITCH),
 ];
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in applications(plan) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
         let mut earlier = Vec::new();
         for option in application.object["spec"]["syncPolicy"]["syncOptions"].items() {
             let Some(text) = known(option) else { continue };

@@ -1,9 +1,8 @@
 use std::collections::HashSet;
 
+use argosmith_argocd::Deployment;
 use argosmith_model::{Checked, Cron, Duration, TimeZone, invalid};
-use argosmith_plan::Plan;
 
-use super::Incomplete;
 use crate::Report;
 
 rule! {
@@ -34,7 +33,7 @@ rule! {
     /// ```
     name = "invalid-sync-window",
     level = Error,
-    check = check,
+    deployment = check,
 }
 
 const IDENTITY: [&str; 8] = [
@@ -48,13 +47,11 @@ const IDENTITY: [&str; 8] = [
     "andOperator",
 ];
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let incomplete = Incomplete::new(plan);
-    for project in plan
-        .deployment
-        .objects_of("AppProject")
-        .filter(|project| !incomplete.has(&project.owner))
-    {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for project in deployment.objects_of("AppProject") {
+        if report.is_incomplete(&project.owner) {
+            continue;
+        }
         let mut seen = HashSet::new();
         for window in project.object["spec"]["syncWindows"].items() {
             let checks = [

@@ -37,16 +37,12 @@ mod unknown_destination;
 mod unknown_project;
 mod unrendered_parameter;
 mod unused_namespace_metadata;
-mod upper_case_extension;
+pub(crate) mod upper_case_extension;
 mod wave_inside_set;
 mod waves_without_health;
 
-use std::collections::HashSet;
-
-use argosmith_argocd::Application;
-use argosmith_argocd::object::WAVE;
-use argosmith_model::{Origin, Owner, Value};
-use argosmith_plan::Plan;
+use argosmith_argocd::{Application, Deployment};
+use argosmith_model::Value;
 
 use crate::Rule;
 
@@ -93,11 +89,8 @@ pub(crate) static RULES: &[&Rule] = &[
 ];
 
 /// Every Application, and the template of each set whose Applications cannot be known.
-fn applications(plan: &Plan) -> impl Iterator<Item = &Application> {
-    plan.deployment
-        .applications
-        .iter()
-        .chain(plan.deployment.templates())
+fn applications(deployment: &Deployment) -> impl Iterator<Item = &Application> {
+    deployment.applications.iter().chain(deployment.templates())
 }
 
 /// The text of a string that no template has still to fill in.
@@ -105,58 +98,4 @@ fn known(value: &Value) -> Option<&str> {
     value
         .as_str()
         .filter(|text| !text.contains("{{") && !text.contains(argosmith_model::PARAMETER_MARK))
-}
-
-fn wave_of(object: &Value) -> &Value {
-    &object["metadata"]["annotations"][WAVE]
-}
-
-/// The declarations that lowering has found to lack something. What is then missing from their
-/// objects is the same fault.
-struct Incomplete(HashSet<Origin>);
-
-impl Incomplete {
-    const RULES: [&str; 4] = [
-        "missing-field",
-        "chart-location",
-        "app-without-source",
-        "cluster-without-argocd",
-    ];
-
-    fn new(plan: &Plan) -> Incomplete {
-        let problems = plan
-            .problems
-            .iter()
-            .filter(|problem| Incomplete::RULES.contains(&problem.rule.as_str()));
-        let mut calls: HashSet<_> = problems.map(|problem| problem.owner.call).collect();
-        // Whatever runs on a cluster takes a repository and a version from it.
-        let is_whole = |cluster: &argosmith_plan::apps::PlannedCluster| {
-            !calls.contains(&cluster.owner.call) && !cluster.instance.repo.is_null()
-        };
-        let broken: HashSet<_> = plan
-            .clusters
-            .values()
-            .filter(|cluster| !is_whole(cluster))
-            .map(|cluster| &cluster.name)
-            .collect();
-        let on_broken = |one: &&Application| {
-            broken.contains(&one.cluster) || broken.contains(&one.instance.name)
-        };
-        calls.extend(
-            plan.deployment
-                .applications
-                .iter()
-                .filter(on_broken)
-                .map(|one| one.owner.call),
-        );
-        // A pool takes its chart's version from its controller.
-        let pools = plan.arc.pools.iter().map(|pool| &pool.placed);
-        let uncontrolled = pools.filter(|pool| !pool.cluster.cluster.arc.is_set());
-        calls.extend(uncontrolled.map(|pool| pool.owner.call));
-        Incomplete(calls)
-    }
-
-    fn has(&self, owner: &Owner) -> bool {
-        self.0.contains(&owner.call)
-    }
 }

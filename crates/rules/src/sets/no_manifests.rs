@@ -1,4 +1,4 @@
-use argosmith_argocd::{Via, sources};
+use argosmith_argocd::{Deployment, Via};
 use argosmith_model::Origin;
 use argosmith_plan::Plan;
 
@@ -42,12 +42,12 @@ rule! {
     name = "no-manifests",
     level = Error,
     allowable = true,
-    check = check,
+    check = check_roots,
+    deployment = check,
 }
 
-/// Lowering reads the other folders.
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for (application, source) in plan.deployment.sources() {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (application, source) in deployment.sources() {
         let is_empty = source.unseen().is_none() && source.objects().next().is_none();
         let Some(folder) = source.folder.as_ref().filter(|_| is_empty) else {
             continue;
@@ -70,7 +70,6 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             help,
         );
     }
-    check_roots(plan, report);
 }
 
 fn check_roots(plan: &Plan, report: &mut Report<'_>) {
@@ -82,7 +81,8 @@ fn check_roots(plan: &Plan, report: &mut Report<'_>) {
     {
         let instance = plan.planned(&root.instance);
         let folder = instance.repo_path(&format!("{}/argocd", instance.name));
-        for source in sources(&root.object)
+        for source in root
+            .written_sources()
             .iter()
             .filter(|source| source["path"] == folder.as_str())
         {

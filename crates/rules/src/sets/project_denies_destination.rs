@@ -1,9 +1,8 @@
-use argosmith_argocd::Application;
 use argosmith_argocd::object::is_cluster_scoped;
+use argosmith_argocd::{Application, Deployment};
 use argosmith_model::Value;
-use argosmith_plan::Plan;
 
-use super::projects::{PlannedProject, Projects};
+use super::projects::{KnownProject, Projects};
 use super::{applications, known};
 use crate::Report;
 
@@ -47,17 +46,17 @@ rule! {
     name = "project-denies-destination",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let projects = Projects::new(plan);
-    for application in applications(plan) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    let projects = Projects::new(deployment);
+    for application in applications(deployment) {
         let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
             continue;
         };
-        let own = &application.object["spec"]["destination"]["namespace"];
-        if !permits(plan, application, project, own, report) {
+        let own = &application.destination()["namespace"];
+        if !permits(deployment, application, project, own, report) {
             continue;
         }
         for object in application.objects() {
@@ -66,7 +65,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 && namespace != own
                 && is_cluster_scoped(object) != Some(true)
             {
-                permits(plan, application, project, namespace, report);
+                permits(deployment, application, project, namespace, report);
             }
         }
     }
@@ -74,15 +73,14 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 
 /// Reports the namespace unless the project allows it on the Application's cluster.
 fn permits(
-    plan: &Plan,
+    deployment: &Deployment,
     application: &Application,
-    project: &PlannedProject<'_>,
+    project: &KnownProject<'_>,
     namespace: &Value,
     report: &mut Report<'_>,
 ) -> bool {
-    let all = plan.deployment.clusters.get(&application.instance.name);
-    let Some(cluster) = all.and_then(|all| all.find(&application.object["spec"]["destination"]))
-    else {
+    let all = deployment.clusters.get(&application.instance.name);
+    let Some(cluster) = all.and_then(|all| all.find(application.destination())) else {
         return true;
     };
     let allowed = project.rules.object()["spec"]["destinations"].items();
@@ -102,7 +100,7 @@ fn permits(
     {
         return true;
     }
-    let place = project.place(plan, "destinations");
+    let place = project.place(report, "destinations");
     let (origin, denied, help) = match project.rules.mentions(&cluster.argocd) {
         true => (
             namespace.origin,

@@ -1,9 +1,9 @@
 use argosmith_argocd::object::{group, is_cluster_scoped};
-use argosmith_argocd::{Application, Via, sources};
+use argosmith_argocd::{Application, Via};
 use argosmith_model::Origin;
 use argosmith_plan::Plan;
 
-use super::projects::{PlannedProject, Projects};
+use super::projects::{KnownProject, Projects};
 use crate::Report;
 
 rule! {
@@ -80,7 +80,7 @@ fn chart_kinds(chart: &str) -> &'static [Kind] {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let projects = Projects::new(plan);
+    let projects = Projects::new(&plan.deployment);
     for application in &plan.deployment.applications {
         let Some(project) = projects
             .of(application)
@@ -90,7 +90,6 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         let spec = &application.object["spec"];
         let mut judge = Judge {
-            plan,
             application,
             project,
             report,
@@ -109,7 +108,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
         let mut kinds: Vec<Kind> = Vec::new();
-        for source in sources(&application.object) {
+        for source in application.written_sources() {
             let skips_crds = source["helm"]["skipCrds"] == true;
             kinds.extend(
                 chart_kinds(source["chart"].text())
@@ -159,9 +158,8 @@ fn has_cluster_role(plan: &Plan, application: &Application) -> bool {
 }
 
 struct Judge<'a, 'r> {
-    plan: &'a Plan,
     application: &'a Application,
-    project: &'a PlannedProject<'a>,
+    project: &'a KnownProject<'a>,
     report: &'a mut Report<'r>,
 }
 
@@ -212,7 +210,7 @@ impl Judge<'_, '_> {
                 &self.application.owner,
                 origin,
                 format!("the project `{}` does not allow the kind {spelt}, which this needs, so the sync would fail", self.project.name),
-                format!("allow \"{spelt}\" in the project's `{field}` and `denied_{field}`{}{alternative}", self.project.place(self.plan, key)),
+                format!("allow \"{spelt}\" in the project's `{field}` and `denied_{field}`{}{alternative}", self.project.place(self.report, key)),
             );
         }
     }

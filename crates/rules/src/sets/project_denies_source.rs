@@ -1,7 +1,6 @@
 use std::collections::HashMap;
 
-use argosmith_argocd::sources;
-use argosmith_plan::Plan;
+use argosmith_argocd::Deployment;
 
 use super::projects::Projects;
 use super::{applications, known};
@@ -48,18 +47,18 @@ rule! {
     name = "project-denies-source",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    let projects = Projects::new(plan);
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    let projects = Projects::new(deployment);
     let mut verdicts = HashMap::new();
-    for application in applications(plan) {
+    for application in applications(deployment) {
         let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
             continue;
         };
         let dry_source = &application.object["spec"]["sourceHydrator"]["drySource"];
-        for source in sources(&application.object).iter().chain([dry_source]) {
+        for source in application.written_sources().iter().chain([dry_source]) {
             let Some(url) = known(&source["repoURL"]).filter(|url| !url.is_empty()) else {
                 continue;
             };
@@ -75,7 +74,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &application.owner,
                 if is_default { source.origin } else { source["repoURL"].origin },
                 format!("the project `{}` does not allow the repository {url}, so Argo CD would refuse the Application", project.name),
-                format!("add \"{url}\" to the project's `sources`{}; a `*` there stops at `/`", project.place(plan, "sourceRepos")),
+                format!("add \"{url}\" to the project's `sources`{}; a `*` there stops at `/`", project.place(report, "sourceRepos")),
             );
         }
     }

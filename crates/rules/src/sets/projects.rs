@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use argosmith_argocd::{Application, Object, Project};
+use argosmith_argocd::{Application, Deployment, Object, Project};
 use argosmith_model::Origin;
-use argosmith_plan::Plan;
+
+use crate::Report;
 
 /// The projects of the fleet, by Argo CD and name. Argo CD's own `default` allows everything.
-pub(super) struct Projects<'a>(HashMap<(&'a str, &'a str), PlannedProject<'a>>);
+pub(super) struct Projects<'a>(HashMap<(&'a str, &'a str), KnownProject<'a>>);
 
-pub(super) struct PlannedProject<'a> {
+pub(super) struct KnownProject<'a> {
     pub(super) name: &'a str,
     pub(super) rules: Project,
     /// If not, no kind needs to be looked up.
@@ -20,7 +21,7 @@ pub(super) struct PlannedProject<'a> {
 }
 
 impl<'a> Projects<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
+    pub(super) fn new(deployment: &'a Deployment) -> Self {
         let planned = |object: &'a Object| {
             let (name, spec) = (
                 object.object["metadata"]["name"].text(),
@@ -39,7 +40,7 @@ impl<'a> Projects<'a> {
                     .items()
                     .iter()
                     .any(is_everything);
-            let project = PlannedProject {
+            let project = KnownProject {
                 name,
                 rules: Project::new(&object.object),
                 restricts_kinds,
@@ -48,20 +49,14 @@ impl<'a> Projects<'a> {
             };
             ((object.instance.name.as_str(), name), project)
         };
-        Projects(
-            plan.deployment
-                .objects_of("AppProject")
-                .map(planned)
-                .collect(),
-        )
+        Projects(deployment.objects_of("AppProject").map(planned).collect())
     }
 
-    pub(super) fn of(&self, application: &'a Application) -> Option<&PlannedProject<'a>> {
-        let name = application.object["spec"]["project"].as_str()?;
-        self.0.get(&(
-            application.instance.name.as_str(),
-            if name.is_empty() { "default" } else { name },
-        ))
+    pub(super) fn of(&self, application: &'a Application) -> Option<&KnownProject<'a>> {
+        // One that names none is refused for that.
+        application.object["spec"]["project"].as_str()?;
+        self.0
+            .get(&(application.instance.name.as_str(), application.project()))
     }
 
     pub(super) fn names(&self, instance: &str) -> impl Iterator<Item = &'a str> {
@@ -72,17 +67,17 @@ impl<'a> Projects<'a> {
     }
 }
 
-impl PlannedProject<'_> {
+impl KnownProject<'_> {
     pub(super) fn name_origin(&self) -> Origin {
         self.object.object["metadata"]["name"].origin
     }
 
     /// Where to change a field of its `spec`, for a help text: " (config/src/projects.rs:12)".
-    pub(super) fn place(&self, plan: &Plan, key: &str) -> String {
+    pub(super) fn place(&self, report: &Report<'_>, key: &str) -> String {
         let list = &self.object.object["spec"][key];
         format!(
             " ({})",
-            plan.place(list.origin.or(list[0].origin).or(self.object.owner.call))
+            report.place(list.origin.or(list[0].origin).or(self.object.owner.call))
         )
     }
 }

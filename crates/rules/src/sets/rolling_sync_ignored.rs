@@ -1,4 +1,4 @@
-use argosmith_plan::Plan;
+use argosmith_argocd::Deployment;
 
 use crate::Report;
 
@@ -47,13 +47,13 @@ rule! {
     /// ```
     name = "rolling-sync-ignored",
     level = Warning,
-    check = check,
+    deployment = check,
 }
 
 const FLAG: &str = "applicationsetcontroller.enable.progressive.syncs";
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for set in plan.deployment.objects_of("ApplicationSet") {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for set in deployment.objects_of("ApplicationSet") {
         let spec = &set.object["spec"];
         let (strategy, automated) = (
             &spec["strategy"]["type"],
@@ -62,8 +62,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         if *strategy != "RollingSync" {
             continue;
         }
-        let flag = plan
-            .deployment
+        let flag = deployment
             .settings
             .get(&set.instance.name)
             .map(|argocd| &argocd.params[FLAG]);

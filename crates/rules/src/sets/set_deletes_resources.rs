@@ -1,5 +1,4 @@
-use argosmith_argocd::RESOURCES_FINALIZER;
-use argosmith_plan::Plan;
+use argosmith_argocd::{Deployment, RESOURCES_FINALIZER};
 
 use crate::Report;
 
@@ -39,11 +38,11 @@ rule! {
     /// ```
     name = "set-deletes-resources",
     level = Warning,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for set in plan.deployment.objects_of("ApplicationSet") {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for set in deployment.objects_of("ApplicationSet") {
         let spec = &set.object["spec"];
         let preserves = &spec["syncPolicy"]["preserveResourcesOnDeletion"];
         let finalizers = spec["template"]["metadata"]["finalizers"].items();

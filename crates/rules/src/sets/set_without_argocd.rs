@@ -1,3 +1,8 @@
+use argosmith_model::sets::ApplicationSet;
+use argosmith_plan::Plan;
+
+use crate::Report;
+
 rule! {
     /// An ApplicationSet is `managed_by` a cluster that runs no Argo CD.
     ///
@@ -36,4 +41,22 @@ rule! {
     /// ```
     name = "set-without-argocd",
     level = Error,
+    check = check,
+}
+
+fn check(plan: &Plan, report: &mut Report<'_>) {
+    for set in plan.fleet.all::<ApplicationSet>() {
+        let home = plan.clusters.get(set.managed_by.text());
+        if let Some(cluster) = home.filter(|cluster| !cluster.is_local()) {
+            let message = format!(
+                "`{}` runs no Argo CD, so it cannot hold a set",
+                cluster.name
+            );
+            let help = format!(
+                "name `{}`; `destination` says where the Applications deploy to",
+                cluster.instance.name
+            );
+            report.add(&set.owner, set.managed_by.origin(), message, help);
+        }
+    }
 }

@@ -1,8 +1,7 @@
 use std::collections::HashMap;
 
+use argosmith_argocd::Deployment;
 use argosmith_argocd::object::{group, is_cluster_scoped};
-use argosmith_argocd::sources;
-use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -51,21 +50,21 @@ rule! {
     level = Error,
     allowable = true,
     yields_to = ["duplicate-application"],
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
     let mut holders = HashMap::new();
-    for (index, application) in plan
-        .deployment
+    for (index, application) in deployment
         .applications
         .iter()
         .enumerate()
         .filter(|(_, one)| !one.cluster.is_empty())
     {
-        let destination = application.object["spec"]["destination"]["namespace"].text();
+        let destination = application.namespace();
         // Pools have a rule of their own, and their objects are not named after the release.
-        let charts = sources(&application.object)
+        let charts = application
+            .written_sources()
             .iter()
             .filter(|source| !matches!(source["chart"].text(), "" | "gha-runner-scale-set"));
         let releases = charts.filter_map(|source| {
@@ -96,7 +95,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             )
         });
         for (identity @ (_, kind, namespace, name), origin) in releases.chain(objects) {
-            let first = &plan.deployment.applications[*holders
+            let first = &deployment.applications[*holders
                 .entry((&application.cluster, identity))
                 .or_insert(index)];
             if name.is_empty() || first.name() == application.name() {

@@ -1,5 +1,5 @@
+use argosmith_argocd::Deployment;
 use argosmith_model::nearest;
-use argosmith_plan::Plan;
 
 use super::{applications, known};
 use crate::Report;
@@ -43,13 +43,13 @@ rule! {
     level = Error,
     allowable = true,
     yields_to = ["invalid-destination"],
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in applications(plan) {
-        let destination = &application.object["spec"]["destination"];
-        let Some(all) = plan.deployment.clusters.get(&application.instance.name) else {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
+        let destination = application.destination();
+        let Some(all) = deployment.clusters.get(&application.instance.name) else {
             continue;
         };
         let by_server = !destination["server"].text().is_empty();

@@ -40,8 +40,8 @@ rule! {
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let projects = Projects::new(plan);
-    for application in applications(plan) {
+    let projects = Projects::new(&plan.deployment);
+    for application in applications(&plan.deployment) {
         let (instance, value) = (
             &application.instance.name,
             &application.object["spec"]["project"],

@@ -1,4 +1,4 @@
-use argosmith_plan::Plan;
+use argosmith_argocd::Deployment;
 
 use super::applications;
 use crate::Report;
@@ -37,11 +37,11 @@ rule! {
     /// ```
     name = "unused-namespace-metadata",
     level = Warning,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for application in applications(plan) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for application in applications(deployment) {
         let policy = &application.object["spec"]["syncPolicy"];
         let metadata = &policy["managedNamespaceMetadata"];
         let Some((_, first)) = metadata.entries().first() else {

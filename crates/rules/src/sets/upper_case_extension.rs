@@ -1,5 +1,6 @@
 use argosmith_argocd::Deployment;
 use argosmith_model::RepoPath;
+use argosmith_plan::arc::workflows::Folder;
 
 use crate::Report;
 
@@ -32,15 +33,13 @@ rule! {
     /// ```
     name = "upper-case-extension",
     level = Warning,
+    check = |plan, report| workflows(&plan.arc.workflows, report),
     deployment = check,
 }
 
 fn check(deployment: &Deployment, report: &mut Report<'_>) {
     for (application, source) in deployment.sources() {
         for file in source.folder.iter().flat_map(|folder| &folder.passed_over) {
-            let (stem, ending) = RepoPath::name(&file.path)
-                .rsplit_once('.')
-                .unwrap_or_default();
             report.add(
                 &application.owner,
                 file.line(0),
@@ -48,8 +47,24 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     "Argo CD reads only lower-case endings, so it leaves out {}",
                     file.name
                 ),
-                format!("rename it to {stem}.{}", ending.to_ascii_lowercase()),
+                rename(&file.path),
             );
         }
     }
+}
+
+pub(crate) fn workflows(folders: &[Folder], report: &mut Report<'_>) {
+    for folder in folders {
+        for (origin, path) in &folder.misnamed {
+            let message = format!(
+                "GitHub promises to run only workflows that end in .yml or .yaml, so it may leave out {path}"
+            );
+            report.add(&folder.owner, *origin, message, rename(path));
+        }
+    }
+}
+
+fn rename(path: &str) -> String {
+    let (stem, ending) = RepoPath::name(path).rsplit_once('.').unwrap_or_default();
+    format!("rename it to {stem}.{}", ending.to_ascii_lowercase())
 }

@@ -1,9 +1,8 @@
 use std::collections::HashMap;
 
-use argosmith_argocd::Via;
-use argosmith_plan::Plan;
+use argosmith_argocd::object::written_wave;
+use argosmith_argocd::{Deployment, Via};
 
-use super::wave_of;
 use crate::Report;
 
 rule! {
@@ -25,27 +24,27 @@ rule! {
     name = "wave-inside-set",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
     let mut firsts = HashMap::new();
-    for application in &plan.deployment.applications {
+    for application in &deployment.applications {
         let Via::Set(set) = &application.via else {
             continue;
         };
         let first = *firsts
             .entry((&application.instance.name, set))
             .or_insert(application);
-        if wave_of(&first.object) != wave_of(&application.object) {
-            let ordered = if wave_of(&application.object).is_null() {
+        if written_wave(&first.object) != written_wave(&application.object) {
+            let ordered = if written_wave(&application.object).is_null() {
                 first
             } else {
                 application
             };
             report.add(
                 &ordered.owner,
-                wave_of(&ordered.object).origin,
+                written_wave(&ordered.object).origin,
                 format!("the set `{set}` creates its Applications all at once, so this wave would order nothing"),
                 "take the Application out of the set, or put it in a set with a later wave",
             );

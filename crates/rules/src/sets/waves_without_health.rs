@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use argosmith_argocd::Via;
+use argosmith_argocd::object::sync_wave;
 use argosmith_plan::Plan;
 
-use super::wave_of;
 use crate::Report;
 
 rule! {
@@ -48,7 +48,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .map(|one| (&one.instance, &one.object));
     let mut waves = BTreeMap::new();
     for (instance, object) in applications.chain(sets) {
-        let wave = wave_of(object).text().parse::<i64>().unwrap_or(0);
+        let wave = sync_wave(object);
         let (_, first, differ) = waves
             .entry(&instance.name)
             .or_insert((instance, wave, false));

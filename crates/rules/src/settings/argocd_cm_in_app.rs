@@ -1,4 +1,4 @@
-use argosmith_argocd::{Application, sources};
+use argosmith_argocd::Application;
 use argosmith_model::Value;
 use argosmith_plan::Plan;
 use argosmith_plan::install::PlannedInstance;
@@ -62,7 +62,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
     for application in &plan.deployment.applications {
         // Where Argo CD has no app of ours, the one that installs its chart is its own.
-        if let Some(source) = sources(&application.object)
+        if let Some(source) = application
+            .written_sources()
             .iter()
             .find(|source| source["chart"] == "argo-cd")
             && beside(plan, application).is_some_and(|instance| {
@@ -93,6 +94,6 @@ fn beside<'a>(plan: &'a Plan, application: &Application) -> Option<&'a PlannedIn
 fn is_in(instance: &PlannedInstance, application: &Application, namespace: &Value) -> bool {
     namespace
         .clone()
-        .or(&application.object["spec"]["destination"]["namespace"])
+        .or(&application.destination()["namespace"])
         == instance.namespace.as_str()
 }

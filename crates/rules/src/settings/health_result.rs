@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A health check returns something that Argo CD cannot use.
     ///
@@ -31,4 +35,22 @@ rule! {
     name = "health-result",
     level = Error,
     allowable = true,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    let errors = |fault| survey.scripts.errors(fault);
+    for one in errors(Fault::UnknownStatus).chain(errors(Fault::BadResult)) {
+        let help =
+            "return a `status` of Healthy, Suspended, Progressing, Missing, Degraded or Unknown";
+        one.report(one.with("the health would be Unknown"), help, report);
+    }
+    for one in errors(Fault::EmptyResult) {
+        let help = "on every path, return a table whose `status` and `message` are strings; `tostring()` makes one";
+        one.report(
+            one.with("Argo CD would silently show no health"),
+            help,
+            report,
+        );
+    }
 }

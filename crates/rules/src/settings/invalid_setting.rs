@@ -1,7 +1,7 @@
 use argosmith_model::settings::{ApiGroup, KindName};
 use argosmith_model::{Duration, Value, nearest};
 use argosmith_plan::Plan;
-use argosmith_plan::settings::{Customization, Selector, parse};
+use argosmith_plan::settings::{Customization, InstanceSettings, Selector, parse};
 
 use super::known_keys::{self, Shape};
 use crate::Report;
@@ -50,6 +50,7 @@ const ALL_FAIL: &str = "so no customization would load, health checks included";
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
         let owner = &settings.instance.owner;
+        declared(settings, report);
         // Nobody wrote a stock value.
         for (key, value) in settings
             .argocd_cm
@@ -72,6 +73,100 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 );
             }
         }
+    }
+}
+
+/// The faults that leave no trace in argocd-cm.
+fn declared(settings: &InstanceSettings, report: &mut Report<'_>) {
+    let (owner, declared) = (&settings.instance.owner, &settings.declared);
+    for account in declared.accounts.items() {
+        let name = account.name.text();
+        if name != "admin" && !account.api_key.is(false) && !account.login.is(true) {
+            let message = format!("`{name}` could neither sign in nor have a token");
+            let help = "set `api_key = true`, or `enabled = false` in place of this";
+            report.add(owner, account.login.origin(), message, help);
+        }
+    }
+    let filters = declared
+        .exclusions
+        .items()
+        .iter()
+        .chain(declared.inclusions.items());
+    for kind in filters.flat_map(|filter| filter.kinds.items()) {
+        if kind.contains('*') && kind.as_str() != "*" {
+            let message = format!(
+                "Argo CD compares these kinds letter by letter, so `{}` would match none",
+                kind.value
+            );
+            report.add(
+                owner,
+                kind.origin,
+                message,
+                "list the kinds, or write `*` for all",
+            );
+        }
+    }
+    for one in declared
+        .ignore_differences
+        .items()
+        .iter()
+        .chain(declared.ignore_updates.items())
+    {
+        if one.json_pointers.items().is_empty()
+            && one.jq_paths.items().is_empty()
+            && one.managers.items().is_empty()
+        {
+            let message = "this names no field, so nothing would be ignored";
+            report.add(
+                owner,
+                one.origin,
+                message,
+                "add `json_pointers`, `jq_paths` or `managers`",
+            );
+        }
+    }
+    for actions in declared.actions.items() {
+        let selector = Selector::new(actions.group.text(), actions.kind.text());
+        if selector.is_pattern() {
+            let message = format!(
+                "Argo CD looks actions up by their exact kind, so those of `{selector}` would never appear"
+            );
+            let origin = match selector.group.contains('*') {
+                true => actions.group.origin(),
+                false => actions.kind.origin(),
+            };
+            report.add(
+                owner,
+                origin,
+                message,
+                "write one `resource_actions!` for each kind",
+            );
+        }
+    }
+    let stock = &settings.stock;
+    for key in declared
+        .without
+        .items()
+        .iter()
+        .filter(|key| stock.get(key).is_none())
+    {
+        let near = nearest(key, stock.entries().iter().map(|(key, _)| key.as_str()));
+        let help = near.map_or("remove it from `without`".into(), |near| {
+            format!("write `{near}`")
+        });
+        let message = format!(
+            "`{}` is not a stock key, so there is nothing to leave out",
+            key.value
+        );
+        report.add(owner, key.origin, message, help);
+    }
+    for (key, value) in &settings.nested {
+        let message = format!(
+            "`{key}` is {}, and a ConfigMap holds only text, so Argo CD could not read it",
+            value.type_name()
+        );
+        let help = "write the YAML as a string, or use a field of `settings!`";
+        report.add(owner, value.origin, message, help);
     }
 }
 

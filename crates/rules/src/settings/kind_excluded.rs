@@ -105,7 +105,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         let (kind, server) = (
             Selector::of(object),
-            application.object["spec"]["destination"]["server"].as_str(),
+            application.destination()["server"].as_str(),
         );
         if let Some(excluded) = settings.filter.excludes(&kind, server) {
             let message =

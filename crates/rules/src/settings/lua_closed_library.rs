@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A script uses a Lua library that Argo CD keeps closed.
     ///
@@ -32,4 +36,15 @@ rule! {
     name = "lua-closed-library",
     level = Error,
     allowable = true,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    for one in survey.scripts.errors(Fault::ClosedLibrary) {
+        let help = match one.is_action {
+            true => "do without it: no setting opens the libraries for an action",
+            false => "add `open_libs = true` to the check, or do without the library",
+        };
+        one.report(one.with("the health would be Unknown"), help, report);
+    }
 }

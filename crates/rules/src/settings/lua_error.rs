@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A health check raises an error, most often by indexing a field that is not there.
     ///
@@ -33,4 +37,17 @@ rule! {
     name = "lua-error",
     level = Error,
     allowable = true,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    for one in survey.scripts.errors(Fault::Runtime) {
+        let help = match one.error.message.contains("nil") {
+            true => {
+                "guard what may be missing, as in `local status = obj.status or {}`; if the field is always there, give a first case that has it"
+            }
+            false => "correct the script",
+        };
+        one.report(one.with("its health would be Unknown"), help, report);
+    }
 }

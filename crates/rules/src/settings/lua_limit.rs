@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A health check does not finish, or uses more than 64 MB.
     ///
@@ -29,4 +33,12 @@ rule! {
     /// ```
     name = "lua-limit",
     level = Error,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    for one in survey.scripts.errors(Fault::Limit) {
+        let text = one.with("it would hold up Argo CD's controller on every refresh");
+        one.report(text, "see that every loop ends", report);
+    }
 }

@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A health check or a resource action is not valid Lua.
     ///
@@ -29,5 +33,16 @@ rule! {
     /// ```
     name = "lua-syntax",
     level = Error,
-    check = super::scripts::check,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    for one in survey.scripts.errors(Fault::Syntax) {
+        let text = one.with("the health of every such object would be Unknown");
+        one.report(
+            format!("this Lua does not parse: {text}"),
+            "correct the script",
+            report,
+        );
+    }
 }

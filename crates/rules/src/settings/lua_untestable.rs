@@ -1,3 +1,7 @@
+use argosmith_lua::Fault;
+
+use crate::{Report, Survey};
+
 rule! {
     /// A script does something that the build does not let it do, so it cannot be tested.
     ///
@@ -31,4 +35,15 @@ rule! {
     name = "lua-untestable",
     level = Error,
     allowable = true,
+    survey = check,
+}
+
+fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
+    for one in survey.scripts.errors(Fault::Unsupported) {
+        let help = match one.is_action {
+            true => "correct the script",
+            false => "do without it",
+        };
+        one.report(one.with("the check would ship untested"), help, report);
+    }
 }

@@ -27,6 +27,8 @@ mod stock_setting_removed;
 mod unknown_setting;
 mod wildcard_health_checks_overlap;
 
+pub(crate) use scripts::Scripts;
+
 use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[

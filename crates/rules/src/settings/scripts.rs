@@ -1,65 +1,110 @@
-//! Runs each script once, and reports for all the rules about Lua.
+//! Runs each script once, for all the rules about Lua.
 
 use std::collections::HashMap;
 
 use argosmith_lua::{Assessment, Fault, Libraries, LuaError, lint};
 use argosmith_model::{Origin, Owner};
+use argosmith_plan::Plan;
 use argosmith_plan::settings::{Case, Check, Script, Source};
-use argosmith_plan::{Plan, Problem};
 
 use crate::Report;
 
-/// The faults of one script. `case` names the object on which one showed.
+/// What came of running the scripts.
+#[derive(Default)]
+pub(crate) struct Scripts<'a> {
+    errors: Vec<ScriptError<'a>>,
+    /// The cases that got another answer than they expect.
+    pub(super) failed: Vec<(&'a Check, Case, Assessment)>,
+}
+
+/// An error in a health check or an action.
+pub(super) struct ScriptError<'a> {
+    owner: &'a Owner,
+    script: &'a Script,
+    pub error: LuaError,
+    /// The object on which it showed, if it took a run.
+    case: Option<String>,
+    pub is_action: bool,
+}
+
+/// The faults of one script, each with the object on which it showed.
 type Faults = Vec<(LuaError, Option<String>)>;
 
-pub(super) fn check(plan: &Plan, report: &mut Report<'_>) {
-    // Checks that are made in a loop share a script, and one that never ends must cost its time once.
-    let mut endless: HashMap<&str, Faults> = HashMap::new();
-    for check in &plan.settings.checks {
-        let faults = endless
-            .get(check.script.text.as_str())
-            .cloned()
-            .unwrap_or_else(|| run(plan, check, report));
-        if faults.iter().any(|(error, _)| error.fault == Fault::Limit) {
-            endless.insert(&check.script.text, faults.clone());
-        }
-        for (error, case) in faults {
-            let (effect, help) = health_advice(&error);
-            let case = case.map(|case| format!(" {case}")).unwrap_or_default();
-            let text = format!("{}{case}, so {effect}", error.message);
-            report
-                .problems
-                .push(problem(&check.owner, &check.script, &error, text, help));
-        }
-    }
-    for (owner, script) in &plan.settings.action_scripts {
-        let faults = argosmith_lua::parse(&script.text).map_or_else(
-            |error| vec![error],
-            |()| lint(&script.text, Libraries::Closed),
-        );
-        // The `status` that an action sets is its object's, not a health.
-        for error in faults
-            .iter()
-            .filter(|error| error.fault != Fault::UnknownStatus)
-        {
-            let help = if error.fault == Fault::ClosedLibrary {
-                "do without it: no setting opens the libraries for an action"
-            } else {
-                "correct the script"
-            };
-            report.problems.push(problem(
+impl<'a> Scripts<'a> {
+    pub fn run(plan: &'a Plan) -> Self {
+        let mut scripts = Scripts::default();
+        // Checks that are made in a loop share a script, and one that never ends must cost its time once.
+        let mut endless: HashMap<&str, Faults> = HashMap::new();
+        for check in &plan.settings.checks {
+            let faults = endless
+                .get(check.script.text.as_str())
+                .cloned()
+                .unwrap_or_else(|| run(check, &mut scripts.failed));
+            if faults.iter().any(|(error, _)| error.fault == Fault::Limit) {
+                endless.insert(&check.script.text, faults.clone());
+            }
+            let (owner, script) = (&check.owner, &check.script);
+            let located = |(error, case)| ScriptError {
                 owner,
                 script,
                 error,
-                format!("{}, so the action would fail", error.message),
-                help,
-            ));
+                case,
+                is_action: false,
+            };
+            scripts.errors.extend(faults.into_iter().map(located));
         }
+        for (owner, script) in &plan.settings.action_scripts {
+            let faults = argosmith_lua::parse(&script.text).map_or_else(
+                |error| vec![error],
+                |()| lint(&script.text, Libraries::Closed),
+            );
+            // The `status` that an action sets is its object's, not a health.
+            let faults = faults
+                .into_iter()
+                .filter(|error| error.fault != Fault::UnknownStatus);
+            scripts.errors.extend(faults.map(|error| ScriptError {
+                owner,
+                script,
+                error,
+                case: None,
+                is_action: true,
+            }));
+        }
+        scripts
+    }
+
+    pub(super) fn errors(&self, fault: Fault) -> impl Iterator<Item = &ScriptError<'a>> {
+        self.errors
+            .iter()
+            .filter(move |one| one.error.fault == fault)
     }
 }
 
-/// Returns the faults of the script, each once, and reports the cases that fail.
-fn run(plan: &Plan, check: &Check, report: &mut Report<'_>) -> Faults {
+impl ScriptError<'_> {
+    /// The error and what follows from it, which for a health check is `effect`.
+    pub fn with(&self, effect: &str) -> String {
+        let case = self.case.as_ref().map(|case| format!(" {case}"));
+        let effect = if self.is_action {
+            "the action would fail"
+        } else {
+            effect
+        };
+        format!(
+            "{}{}, so {effect}",
+            self.error.message,
+            case.unwrap_or_default()
+        )
+    }
+
+    /// Reports it at its line.
+    pub fn report(&self, text: String, help: &str, report: &mut Report<'_>) {
+        let (origin, message) = locate(self.script, self.script.origin, self.error.line, text);
+        report.add(self.owner, origin, message, help);
+    }
+}
+
+/// Returns the faults of the script, each once, and adds the cases that fail to `failed`.
+fn run<'a>(check: &'a Check, failed: &mut Vec<(&'a Check, Case, Assessment)>) -> Faults {
     let libraries = if check.open_libs {
         Libraries::Open
     } else {
@@ -87,7 +132,7 @@ fn run(plan: &Plan, check: &Check, report: &mut Report<'_>) -> Faults {
     for case in cases {
         match script.assess(&case.object, Check::NOW) {
             Ok(got) if case.accepts(got.status, &got.message) => {}
-            Ok(got) => report.problems.push(failed_case(plan, check, &case, &got)),
+            Ok(got) => failed.push((check, case, got)),
             Err(error) if faults.iter().any(|(known, _)| is_same(known, &error)) => {}
             Err(error) => {
                 let is_limit = error.fault == Fault::Limit;
@@ -123,57 +168,13 @@ fn is_same(known: &LuaError, met: &LuaError) -> bool {
     }
 }
 
-fn health_advice(error: &LuaError) -> (&'static str, &'static str) {
-    const UNKNOWN: &str = "its health would be Unknown";
-    const STATUSES: &str =
-        "return a `status` of Healthy, Suspended, Progressing, Missing, Degraded or Unknown";
-    match error.fault {
-        Fault::Syntax => (
-            "the health of every such object would be Unknown",
-            "correct the script",
-        ),
-        Fault::ClosedLibrary => (
-            "the health would be Unknown",
-            "add `open_libs = true` to the check, or do without the library",
-        ),
-        Fault::Runtime if error.message.contains("nil") => (
-            UNKNOWN,
-            "guard what may be missing, as in `local status = obj.status or {}`; if the field is always there, give a first case that has it",
-        ),
-        Fault::Runtime => (UNKNOWN, "correct the script"),
-        Fault::UnknownStatus | Fault::BadResult => ("the health would be Unknown", STATUSES),
-        Fault::EmptyResult => (
-            "Argo CD would silently show no health",
-            "on every path, return a table whose `status` and `message` are strings; `tostring()` makes one",
-        ),
-        Fault::Limit => (
-            "it would hold up Argo CD's controller on every refresh",
-            "see that every loop ends",
-        ),
-        Fault::Unsupported => ("the check would ship untested", "do without it"),
-    }
-}
-
-fn problem(owner: &Owner, script: &Script, error: &LuaError, text: String, help: &str) -> Problem {
-    let rule = match error.fault {
-        Fault::Syntax => "lua-syntax",
-        Fault::ClosedLibrary => "lua-closed-library",
-        Fault::Runtime => "lua-error",
-        Fault::UnknownStatus | Fault::EmptyResult | Fault::BadResult => "health-result",
-        Fault::Limit => "lua-limit",
-        Fault::Unsupported => "lua-untestable",
-    };
-    let text = if error.fault == Fault::Syntax {
-        format!("this Lua does not parse: {text}")
-    } else {
-        text
-    };
-    let (origin, message) = locate(script, script.origin, error.line, text);
-    Problem::new(rule, owner, origin, message, help)
-}
-
 /// Puts a message at a line of the script's file or, if it has none, quotes the line.
-fn locate(script: &Script, token: Origin, line: Option<u32>, text: String) -> (Origin, String) {
+pub(super) fn locate(
+    script: &Script,
+    token: Origin,
+    line: Option<u32>,
+    text: String,
+) -> (Origin, String) {
     // Lua reports what is left open on the line after the last.
     let line = line.map(|line| line.min(script.text.lines().count() as u32));
     match (&script.file, line) {
@@ -194,38 +195,4 @@ fn locate(script: &Script, token: Origin, line: Option<u32>, text: String) -> (O
         }
         (None, None) => (token, text),
     }
-}
-
-fn failed_case(plan: &Plan, check: &Check, case: &Case, got: &Assessment) -> Problem {
-    let (expected, text) = if case.status == got.status {
-        (
-            &case.message,
-            format!(
-                "`{}` gets the message {:?}, not {}",
-                case.name, got.message, case.message
-            ),
-        )
-    } else {
-        (
-            &case.status,
-            format!(
-                "Argo CD would show `{}` as {} ({:?}), not as {}",
-                case.name,
-                got.status,
-                got.message,
-                case.status.text()
-            ),
-        )
-    };
-    let (origin, message) = locate(
-        &check.script,
-        expected.origin,
-        got.line.filter(|_| check.source == Source::Written),
-        text,
-    );
-    let help = format!(
-        "correct the case, or the check at {}; `cargo xtask health` shows every case",
-        plan.place(check.script.origin)
-    );
-    Problem::new("health-case", &check.owner, origin, message, help)
 }

@@ -1,21 +1,19 @@
-//! Checks that each job of the fleet's workflows finds a runner.
+//! Reads which runners the jobs of workflows ask for.
 
 mod expression;
 mod jobs;
 mod matrix;
-mod runners;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 
-use argosmith_model::arc::Workflows;
-use argosmith_model::{File, Origin, Owner, RepoPath, Value, object};
+use argosmith_model::arc::{ExternalRunners, Workflows};
+use argosmith_model::{Declared, File, Origin, Owner, RepoPath, Value, object};
 use serde::{Deserialize, Serialize};
 
-use self::jobs::Request;
-use self::runners::{Runners, Site};
-use super::Scope;
-use crate::files::{UPPER_CASE_EXTENSION, with_lower_case_extension};
-use crate::{Content, Finding, Level, Place, Plan, Problem};
+pub use self::jobs::Request;
+use super::{Pool, Scope};
+use crate::{Content, Finding, Plan};
 
 /// The name of the fact that holds the [`Tally`].
 pub const FACT: &str = "workflows";
@@ -40,11 +38,56 @@ pub struct Verdict {
     pub tally: Tally,
 }
 
-struct Checker<'a> {
-    plan: &'a Plan,
-    runners: Runners,
-    problems: Vec<Problem>,
-    tally: Tally,
+/// Where a folder's workflows run, as far as that is known. What is not matches any runner.
+pub struct Site {
+    /// Their repository.
+    pub repository: Option<Scope>,
+    /// The enterprise of its organization.
+    pub enterprise: Option<Scope>,
+}
+
+impl Site {
+    /// Whether its jobs can reach runners that are registered at `scope`.
+    pub fn reaches(&self, scope: Option<&Scope>) -> bool {
+        let (Some(repository), Some(scope)) = (&self.repository, scope) else {
+            return true;
+        };
+        match &self.enterprise {
+            Some(enterprise) if scope.is_enterprise() => enterprise == scope,
+            _ => scope.may_hold(repository),
+        }
+    }
+
+    /// Enterprise Server has no hosted runners.
+    pub fn has_hosted_runners(&self) -> bool {
+        self.repository
+            .as_ref()
+            .is_none_or(|scope| scope.host() == "github.com" || scope.host().ends_with(".ghe.com"))
+    }
+}
+
+/// A folder of workflows that was read.
+pub struct Folder {
+    /// The declaration that names it.
+    pub owner: Owner,
+    /// Where they run.
+    pub site: Site,
+    /// What their jobs ask for.
+    pub requests: Vec<Request>,
+    /// The paths of those whose ending is not in lower case.
+    pub misnamed: Vec<(Origin, String)>,
+    /// What could not be read.
+    pub unread: Vec<(Origin, Unread)>,
+}
+
+/// Why workflows were not read.
+pub enum Unread {
+    /// The folder at this path is not there, or gave this error.
+    Folder(String, Option<String>),
+    /// A file could not be read.
+    File(io::Error),
+    /// Its text is not YAML.
+    Yaml(argosmith_yaml::Error),
 }
 
 pub(super) fn lower(plan: &mut Plan) {
@@ -52,70 +95,31 @@ pub(super) fn lower(plan: &mut Plan) {
     if plan.fleet.all::<Workflows>().next().is_none() {
         return;
     }
-    let mut checker = Checker::new(plan);
-    for workflows in plan
-        .fleet
-        .all::<Workflows>()
-        .filter(|workflows| File::CHECK(workflows.path.text()).is_ok())
-    {
-        let folder = RepoPath::join([plan.config_folder.as_str(), workflows.path.text()]);
+    let (fleet, mut tally) = (plan.fleet.clone(), Tally::default());
+    let has_path = |workflows: &&Declared<Workflows>| File::CHECK(workflows.path.text()).is_ok();
+    for workflows in fleet.all::<Workflows>().filter(has_path) {
+        let path = RepoPath::join([plan.config_folder.as_str(), workflows.path.text()]);
         let [repository, enterprise] =
             [&workflows.repo, &workflows.enterprise].map(|url| Scope::parse(url.text()));
-        checker.folder(
-            &workflows.owner,
-            &folder,
-            workflows.path.origin(),
-            &Site {
-                repository,
-                enterprise,
-            },
-        );
+        let site = Site {
+            repository,
+            enterprise,
+        };
+        let folder = read(plan, &path, workflows.path.origin(), site, &mut tally);
+        let owner = workflows.owner.clone();
+        plan.arc.workflows.push(Folder { owner, ..folder });
     }
-    let Checker {
-        problems, tally, ..
-    } = checker;
-    plan.problems.extend(problems);
     plan.fact(FACT, &tally);
 }
 
-/// Checks a folder that the config does not name.
-pub fn answer(plan: &Plan, arguments: &[String]) -> Result<Value, String> {
-    let folder = arguments.first().ok_or("no folder is given")?;
-    let repository = arguments.get(1).and_then(|url| Scope::parse(url));
-    let mut checker = Checker::new(plan);
-    checker.folder(
-        &Owner::default(),
-        folder,
-        Origin::NONE,
-        &Site {
-            repository,
-            enterprise: None,
-        },
-    );
-    let finding = |problem: Problem| Finding {
-        rule: problem.rule.to_string(),
-        level: match &*problem.rule {
-            UPPER_CASE_EXTENSION => Level::Warning,
-            _ => Level::Error,
-        },
-        message: problem.message,
-        help: problem.help,
-        token: String::new(),
-        source: None,
-        allowed_at: Vec::new(),
-        data: problem.origin.data().map(|at| Place {
-            file: at.file.into(),
-            line: at.line,
-            column: 0,
-        }),
-    };
-    let verdict = Verdict {
-        findings: checker.problems.into_iter().map(finding).collect(),
-        tally: checker.tally,
-    };
-    serde_json::to_value(verdict)
-        .and_then(serde_json::from_value)
-        .map_err(|error| error.to_string())
+/// The labels of every pool and outside runner, as written.
+fn labels(plan: &Plan) -> BTreeSet<&str> {
+    let pools = plan.arc.pools.iter().flat_map(Pool::labels);
+    let outside = plan
+        .fleet
+        .all::<ExternalRunners>()
+        .flat_map(|runners| runners.labels.items());
+    pools.chain(outside.map(|label| label.as_str())).collect()
 }
 
 /// A configuration for actionlint, which takes each label as a glob.
@@ -132,7 +136,7 @@ fn emit_labels(plan: &mut Plan) {
             })
             .collect::<String>()
     };
-    let labels = Value::list(runners::labels(plan).into_iter().map(literal));
+    let labels = Value::list(labels(plan).into_iter().map(literal));
     if !labels.items().is_empty() {
         let file = object! { "self-hosted-runner": object! { "labels": labels } };
         plan.emit(
@@ -143,110 +147,45 @@ fn emit_labels(plan: &mut Plan) {
     }
 }
 
-impl<'a> Checker<'a> {
-    fn new(plan: &'a Plan) -> Self {
-        Checker {
-            plan,
-            runners: Runners::of(plan),
-            problems: Vec::new(),
-            tally: Tally::default(),
+/// Reads the workflows at `path`, and adds them to `tally`. GitHub looks in no subfolder.
+pub fn read(plan: &Plan, path: &str, named_by: Origin, site: Site, tally: &mut Tally) -> Folder {
+    let (mut workflows, mut misnamed, mut unread) = (BTreeMap::new(), Vec::new(), Vec::new());
+    let entries = match plan.files.kind(path) {
+        Some(_) => plan.files.list(path).map_err(Some),
+        None => Err(None),
+    };
+    let entries = entries.unwrap_or_else(|cause| {
+        unread.push((named_by, Unread::Folder(path.into(), cause)));
+        Vec::new()
+    });
+    for entry in entries.into_iter().filter(|entry| !entry.is_folder()) {
+        let ending = entry.name.rsplit_once('.').unwrap_or_default().1;
+        if !matches!(ending.to_ascii_lowercase().as_str(), "yml" | "yaml") {
+            continue;
+        }
+        let path = format!("{path}/{}", entry.name);
+        let line = |line| named_by.in_file(&path, line);
+        if ending != ending.to_ascii_lowercase() {
+            misnamed.push((line(0), path.clone()));
+        }
+        let text = plan.files.text(&path);
+        match text.map(|text| argosmith_yaml::read_workflow(&text, &path, named_by)) {
+            Ok(Ok(all)) => workflows.extend(all.into_iter().next().map(|one| (entry.name, one))),
+            Ok(Err(error)) => unread.push((line(error.line), Unread::Yaml(error))),
+            Err(error) => unread.push((line(0), Unread::File(error))),
         }
     }
-
-    fn folder(&mut self, owner: &Owner, folder: &str, named_by: Origin, site: &Site) {
-        let workflows = self.read(owner, folder, named_by);
-        let jobs = jobs::read(&workflows);
-        for request in &jobs.requests {
-            let Some(refusal) = self.runners.refusal(site, request) else {
-                continue;
-            };
-            let place = if refusal.origin == request.origin {
-                String::new()
-            } else {
-                format!(" at {}", request.origin)
-            };
-            let message = format!(
-                "the job `{}`{place} would queue for ever: {}",
-                request.job, refusal.cause
-            );
-            self.problems.push(Problem::new(
-                "no-runner-for-job",
-                owner,
-                refusal.origin,
-                message,
-                refusal.help,
-            ));
-        }
-        self.tally.files += workflows.len();
-        self.tally.checked += jobs.requests.len();
-        self.tally
-            .unresolved
-            .extend(jobs.unresolved.iter().map(Origin::to_string));
-    }
-
-    /// The workflows by file name. GitHub looks in no subfolder.
-    fn read(&mut self, owner: &Owner, folder: &str, named_by: Origin) -> BTreeMap<String, Value> {
-        let mut unreadable = |origin, message: String, help| {
-            self.problems.push(Problem::new(
-                "unreadable-file",
-                owner,
-                origin,
-                message,
-                help,
-            ))
-        };
-        let entries = match self.plan.files.kind(folder) {
-            Some(_) => self.plan.files.list(folder),
-            None => Err("there is no such folder".into()),
-        };
-        let entries = entries.unwrap_or_else(|cause| {
-            unreadable(
-                named_by,
-                format!("cannot list {folder}: {cause}"),
-                "name the folder that holds the workflow files",
-            );
-            Vec::new()
-        });
-        let (mut workflows, mut misnamed) = (BTreeMap::new(), Vec::new());
-        for entry in entries.into_iter().filter(|entry| !entry.is_folder()) {
-            let meant = with_lower_case_extension(&entry.name);
-            let name = meant.as_ref().unwrap_or(&entry.name);
-            if !name.ends_with(".yml") && !name.ends_with(".yaml") {
-                continue;
-            }
-            let path = format!("{folder}/{}", entry.name);
-            misnamed.extend(meant.map(|meant| {
-                let message = format!(
-                    "GitHub promises to run only workflows that end in .yml or .yaml, so it may leave out {path}"
-                );
-                let (at, help) = (named_by.in_file(&path, 0), format!("rename it to {meant}"));
-                Problem::new(UPPER_CASE_EXTENSION, owner, at, message, help)
-            }));
-            let read = self
-                .plan
-                .files
-                .text(&path)
-                .map(|text| argosmith_yaml::read_workflow(&text, &path, named_by));
-            match read {
-                Ok(Ok(documents)) => workflows.extend(
-                    documents
-                        .into_iter()
-                        .next()
-                        .map(|document| (entry.name, document)),
-                ),
-                Ok(Err(error)) => unreadable(
-                    named_by.in_file(&path, error.line),
-                    format!("this cannot be read as YAML: {error}"),
-                    "correct the file",
-                ),
-                Err(error) => unreadable(
-                    named_by.in_file(&path, 0),
-                    format!("cannot read this workflow: {error}"),
-                    "save it as UTF-8 text",
-                ),
-            }
-        }
-        self.problems.extend(misnamed);
-        workflows
+    let jobs = jobs::read(&workflows);
+    tally.files += workflows.len();
+    tally.checked += jobs.requests.len();
+    tally
+        .unresolved
+        .extend(jobs.unresolved.iter().map(Origin::to_string));
+    Folder {
+        owner: Owner::default(),
+        site,
+        requests: jobs.requests,
+        misnamed,
+        unread,
     }
 }

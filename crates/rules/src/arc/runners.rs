@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use argosmith_model::arc::ExternalRunners;
 use argosmith_model::{Origin, Value, nearest};
-
-use super::Request;
-use crate::Plan;
-use crate::arc::{Pool, Scope};
+use argosmith_plan::Plan;
+use argosmith_plan::arc::Scope;
+use argosmith_plan::arc::workflows::{Request, Site};
 
 /// GitHub's own labels, for suggestions. [`is_hosted`] also knows the images still to come.
 const HOSTED: [&str; 5] = [
@@ -34,53 +33,11 @@ pub(super) struct Runners {
     by_group: HashMap<String, Vec<usize>>,
 }
 
-/// Where a folder's workflows run. What is not known matches any runner.
-pub(super) struct Site {
-    pub repository: Option<Scope>,
-    pub enterprise: Option<Scope>,
-}
-
 /// Why no runner takes a request.
 pub(super) struct Refusal {
     pub origin: Origin,
     pub cause: String,
     pub help: String,
-}
-
-/// The labels of every pool and outside runner, as written.
-pub(super) fn labels(plan: &Plan) -> BTreeSet<&str> {
-    let pools = plan.arc.pools.iter().flat_map(pool_labels);
-    let outside = plan
-        .fleet
-        .all::<ExternalRunners>()
-        .flat_map(|runners| runners.labels.items());
-    pools.chain(outside.map(|label| label.as_str())).collect()
-}
-
-fn pool_labels(pool: &Pool) -> impl Iterator<Item = &str> {
-    [&pool.scale_set]
-        .into_iter()
-        .chain(pool.values["scaleSetLabels"].items())
-        .map(Value::text)
-}
-
-impl Site {
-    fn reaches(&self, runner: &Runner) -> bool {
-        let (Some(repository), Some(scope)) = (&self.repository, &runner.scope) else {
-            return true;
-        };
-        match &self.enterprise {
-            Some(enterprise) if scope.is_enterprise() => enterprise == scope,
-            _ => scope.may_hold(repository),
-        }
-    }
-
-    /// Enterprise Server has no hosted runners.
-    fn has_hosted_runners(&self) -> bool {
-        self.repository
-            .as_ref()
-            .is_none_or(|scope| scope.host() == "github.com" || scope.host().ends_with(".ghe.com"))
-    }
 }
 
 impl Runners {
@@ -91,7 +48,7 @@ impl Runners {
                 .as_str()
                 .unwrap_or("default")
                 .to_lowercase(),
-            labels: pool_labels(pool).map(str::to_lowercase).collect(),
+            labels: pool.labels().map(str::to_lowercase).collect(),
         });
         let outside = plan.fleet.all::<ExternalRunners>().map(|runners| Runner {
             scope: Scope::parse(runners.github.text()),
@@ -155,7 +112,7 @@ impl Runners {
         };
         let with = |label: &Value| {
             self.find(&self.by_label, label)
-                .filter(|runner| site.reaches(runner))
+                .filter(|runner| site.reaches(runner.scope.as_ref()))
         };
         let takers: Vec<_> = match (labels.first(), group) {
             (Some(first), _) => with(first)
@@ -163,7 +120,7 @@ impl Runners {
                 .collect(),
             (None, Some(group)) => self
                 .find(&self.by_group, group)
-                .filter(|runner| site.reaches(runner))
+                .filter(|runner| site.reaches(runner.scope.as_ref()))
                 .collect(),
             (None, None) => return None,
         };
@@ -208,7 +165,10 @@ impl Runners {
                 help: "use a pool of this repository, its organization or its enterprise".into(),
             };
         }
-        let reachable = self.all.iter().filter(|runner| site.reaches(runner));
+        let reachable = self
+            .all
+            .iter()
+            .filter(|runner| site.reaches(runner.scope.as_ref()));
         let known: BTreeSet<_> = reachable
             .flat_map(|runner| &runner.labels)
             .map(String::as_str)
@@ -247,7 +207,7 @@ impl Runners {
         let groups = self
             .all
             .iter()
-            .filter(|runner| site.reaches(runner))
+            .filter(|runner| site.reaches(runner.scope.as_ref()))
             .map(|runner| runner.group.as_str());
         let help = match (takers.first(), nearest(group.text(), groups)) {
             (Some(taker), _) => format!(
