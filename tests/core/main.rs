@@ -1,6 +1,7 @@
 //! What every kind shares, and the output of a plain fleet.
 
 mod docs;
+mod imports;
 mod layers;
 mod limits;
 mod output;

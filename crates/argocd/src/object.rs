@@ -83,6 +83,20 @@ pub fn has_finalizer(object: &Value) -> bool {
     finalizers.any(|name| name.text().starts_with(RESOURCES_FINALIZER))
 }
 
+/// The objects that a document is or lists.
+///
+/// Any kind with `items` is a list, and one whose `items` is null is an empty one (`isNullList`).
+pub fn unlisted(document: &Value) -> &[Value] {
+    let is_bare = || document.get("spec").is_none() && document.get("status").is_none();
+    match document
+        .get("items")
+        .filter(|_| !document["kind"].text().is_empty())
+    {
+        Some(items) if items.is_list() || items.is_null() && is_bare() => items.items(),
+        _ => std::slice::from_ref(document),
+    }
+}
+
 /// The annotation that holds its sync wave; null if it has none.
 pub fn written_wave(object: &Value) -> &Value {
     &object["metadata"]["annotations"][WAVE]

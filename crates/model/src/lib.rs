@@ -1,6 +1,9 @@
 //! What an Argosmith config declares: kinds, validated scalars and their origins.
 //!
 //! Configs use the `argosmith` crate. This one is its inside, and makes no promise of stability.
+//!
+//! Each public module is a chapter of the reference. Those that are one file only list their kinds,
+//! which are defined in `parts/` and `declarations/`.
 
 #[macro_use]
 mod convert;
@@ -9,14 +12,17 @@ mod kind;
 #[macro_use]
 mod scalars;
 #[macro_use]
-pub mod apps;
+mod shorthands;
 
+pub mod apps;
 pub mod arc;
 mod collections;
+mod declarations;
 mod field;
 mod fleet;
 pub mod install;
 mod origin;
+mod parts;
 pub mod review;
 pub mod secrets;
 pub mod sets;

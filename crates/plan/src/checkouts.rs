@@ -10,7 +10,7 @@ use argosmith_argocd::{
 use argosmith_model::Str;
 
 use crate::Plan;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 /// The checkout of each Argo CD.
 #[derive(Default)]

@@ -6,6 +6,7 @@
 pub mod apps;
 pub mod arc;
 mod checkouts;
+pub mod clusters;
 mod files;
 pub mod install;
 mod lower;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use argosmith_argocd::{Instance, Repository, Via};
 use argosmith_model::{Fleet, Owner, Value};
 
-use crate::{Content, Plan, apps, arc, checkouts, install, review, secrets, sets, settings};
+use crate::{
+    Content, Plan, apps, arc, checkouts, clusters, install, review, secrets, sets, settings,
+};
 
 /// Lowers `fleet`, whose config crate is in `config_folder`.
 pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) -> Plan {
@@ -18,7 +20,6 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
         deployment: Default::default(),
         apps: Default::default(),
         arc: Default::default(),
-        install: Default::default(),
         secrets: Default::default(),
         sets: Default::default(),
         settings: Default::default(),
@@ -32,8 +33,9 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
     };
     // Discovered apps join the fleet, and are ordinary apps from then on.
     sets::discover(&mut plan);
-    install::instances(&mut plan);
-    apps::clusters(&mut plan);
+    clusters::instances(&mut plan);
+    apps::answer_from_git(&mut plan);
+    clusters::lower(&mut plan);
     // Secrets decide who owns a namespace, so every use is known before an Application is made.
     arc::place(&mut plan);
     apps::place(&mut plan);

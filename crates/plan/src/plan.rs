@@ -9,12 +9,9 @@ use argosmith_model::{Fleet, Origin, Owner, RepoPath, Str};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::apps::PlannedCluster;
 use crate::checkouts::Checkouts;
-use crate::install::PlannedInstance;
-use crate::{
-    Content, IdlePatch, OutputFile, Unreadable, apps, arc, install, secrets, sets, settings,
-};
+use crate::clusters::{PlannedCluster, PlannedInstance};
+use crate::{Content, IdlePatch, OutputFile, Unreadable, apps, arc, secrets, sets, settings};
 
 /// The sync waves of what the root Application holds.
 pub mod wave {
@@ -44,8 +41,6 @@ pub struct Plan {
     pub apps: apps::Lowered,
     /// Pools and controllers.
     pub arc: arc::Lowered,
-    /// Installs.
-    pub install: install::Lowered,
     /// The Secrets in use.
     pub secrets: secrets::Lowered,
     /// Sets and discovered folders.

@@ -19,7 +19,7 @@ pub(crate) static RULES: [&Rule; 3] = [
 pub(crate) fn calls(plan: &Plan, problems: &[Problem]) -> HashSet<Origin> {
     let mut calls: HashSet<_> = problems.iter().map(|problem| problem.owner.call).collect();
     // Whatever runs on a cluster takes a repository and a version from it.
-    let is_whole = |cluster: &argosmith_plan::apps::PlannedCluster| {
+    let is_whole = |cluster: &argosmith_plan::clusters::PlannedCluster| {
         !calls.contains(&cluster.owner.call) && !cluster.instance.repo.is_null()
     };
     let broken: HashSet<_> = plan

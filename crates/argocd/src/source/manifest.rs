@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use argosmith_model::{Origin, Value};
 use serde_json::value::RawValue;
 
+use crate::object::unlisted;
 use crate::repository::File;
 use crate::{Problem, ProblemKind};
 
@@ -111,15 +112,6 @@ fn may_start_with_object(text: &str) -> bool {
     let first = parts.find(|part| !part.as_ref().is_ok_and(Vec::is_empty));
     first.is_some_and(|part| part.is_ok_and(|documents| has_kind(&documents[0])))
         || text.trim_start().starts_with('{') && text.contains("\"kind\"")
-}
-
-/// Any kind with `items` is a list, and one whose `items` is null is an empty one (`isNullList`).
-fn unlisted(document: &Value) -> &[Value] {
-    let is_bare = || document.get("spec").is_none() && document.get("status").is_none();
-    match document.get("items").filter(|_| has_kind(document)) {
-        Some(items) if items.is_list() || items.is_null() && is_bare() => items.items(),
-        _ => std::slice::from_ref(document),
-    }
 }
 
 /// What keeps a document from being an object.

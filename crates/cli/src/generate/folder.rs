@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use argosmith_model::RepoPath;
-use argosmith_plan::install::StatedFolder;
+use argosmith_plan::clusters::StatedFolder;
 
 use crate::project::{Broken, Evaluation};
 

@@ -7,9 +7,10 @@ use std::time::UNIX_EPOCH;
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
+use argosmith_argocd::object::unlisted;
 use argosmith_lua::{Assessment, Fault, Libraries, LuaError, Script};
 use argosmith_model::Value;
-use argosmith_plan::settings::{Check, HEALTH_FACT, InstanceChecks, Selector, objects};
+use argosmith_plan::settings::{Check, HEALTH_FACT, InstanceChecks, Selector};
 use argosmith_yaml::{MAX_BYTES, read_stream};
 use table::Table;
 
@@ -137,7 +138,7 @@ pub fn parse_objects(text: &str, name: &str) -> Result<Vec<Value>> {
     if documents.is_empty() {
         bail!("{name} holds no object");
     }
-    let objects = objects(&documents);
+    let objects = Vec::from_iter(documents.iter().flat_map(unlisted).cloned());
     if let Some(index) = objects.iter().position(|object| {
         object["kind"].text().is_empty() || object["apiVersion"].text().is_empty()
     }) {

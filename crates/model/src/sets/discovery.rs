@@ -1,6 +1,7 @@
 //! A folder whose entries are apps.
 
-use crate::apps::{App, Partial};
+use crate::declarations::app::App;
+use crate::declarations::workload::Partial;
 use crate::{List, Text, WorkspacePath};
 
 kind! {

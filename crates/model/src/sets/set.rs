@@ -1,7 +1,9 @@
 //! ApplicationSets.
 
 use super::Generator;
-use crate::apps::{App, Cluster, Partial};
+use crate::declarations::app::App;
+use crate::declarations::cluster::Cluster;
+use crate::declarations::workload::Partial;
 use crate::{Int, LabelKey, LabelValue, List, Map, ObjectName, Patch, Ref, Text};
 
 kind! {

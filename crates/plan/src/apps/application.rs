@@ -5,8 +5,9 @@ use argosmith_argocd::{Application, RESOURCES_FINALIZER, Via};
 use argosmith_model::apps::{Deletion, Delivery, IgnoreDifference, SyncPolicy};
 use argosmith_model::{Kind, Located, Owner, Value, object};
 
-use super::{PlannedCluster, sync_policy, with_usual_retry};
+use super::{sync_policy, with_usual_retry};
 use crate::Plan;
+use crate::clusters::PlannedCluster;
 
 /// The annotation with which the root does not wait for an Application.
 pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";

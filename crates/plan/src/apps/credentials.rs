@@ -10,8 +10,7 @@ use argosmith_model::apps::{Auth, ClusterAuth, Login, Repository};
 use argosmith_model::{Owner, Str, Value, object};
 use base64::Engine;
 
-use super::PlannedCluster;
-use crate::install::PlannedInstance;
+use crate::clusters::{PlannedCluster, PlannedInstance};
 use crate::{Content, Noted, Plan, wave};
 
 const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";

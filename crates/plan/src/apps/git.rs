@@ -11,7 +11,7 @@ use crate::Plan;
 /// Absent unless the fleet uses `from_git`; then, whether the lock file had the answer.
 pub const GIT_FACT: &str = "from_git";
 
-pub(super) fn answer(plan: &mut Plan) {
+pub(crate) fn answer(plan: &mut Plan) {
     let asks =
         |repo: &Value, revision: &Value| *repo == FromGit::REPO || *revision == FromGit::REVISION;
     if !plan

@@ -1,8 +1,7 @@
-//! Clusters, projects, apps, and the Application that each pool or app becomes.
+//! Projects, apps, and the Application that each pool or app becomes.
 
 mod app;
 mod application;
-mod cluster;
 mod credentials;
 mod git;
 mod lock;
@@ -23,9 +22,9 @@ use std::collections::BTreeSet;
 pub use app::PlannedApp;
 pub use application::{Draft, IGNORE_HEALTH};
 use argosmith_model::{Origin, Str, Value};
-pub use cluster::PlannedCluster;
 pub use credentials::UnfitAuthority;
 pub use git::GIT_FACT;
+pub(crate) use git::answer as answer_from_git;
 pub use lock::{GitAnswer, LOCK_FILE, Lock};
 pub use paths::join;
 pub use placement::Placed;
@@ -58,11 +57,6 @@ pub struct Lowered {
     /// The sources that are to be rendered and cannot be.
     pub unrendered: Vec<Noted<Unrendered>>,
     values_files: values::Files,
-}
-
-pub(crate) fn clusters(plan: &mut Plan) {
-    git::answer(plan);
-    cluster::lower(plan);
 }
 
 pub(crate) fn place(plan: &mut Plan) {

@@ -3,7 +3,7 @@
 use argosmith_model::apps::SourcePath;
 use argosmith_model::{Field, Owner, RepoPath};
 
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 use crate::{Noted, Plan};
 
 /// [`RepoPath::resolve`] with an empty root, as the digests in `render.lock` have it.

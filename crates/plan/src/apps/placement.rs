@@ -5,8 +5,8 @@ use std::sync::Arc;
 use argosmith_model::apps::{Delivery, Target, Workload};
 use argosmith_model::{Declared, Field, List, Origin, Owner, Str, Value};
 
-use super::PlannedCluster;
 use crate::Plan;
+use crate::clusters::PlannedCluster;
 
 /// A workload on one cluster.
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use argosmith_model::apps::ConfigManagementPlugin;
 use argosmith_model::{Field, List, Text, Value, object};
 
 use super::source::pairs;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 /// The chart's name for it.
 const CONFIG_MAP: &str = "argocd-cmp-cm";

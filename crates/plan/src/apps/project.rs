@@ -10,7 +10,8 @@ use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::Project;
 use argosmith_model::{Declared, Kind, Origin, Owner, Setting, Str, Value};
 
-use super::{PlannedCluster, project_object};
+use super::project_object;
+use crate::clusters::PlannedCluster;
 use crate::{Noted, Patched, Plan};
 
 /// One project in one Argo CD.

@@ -8,7 +8,7 @@ use argosmith_model::apps::{Grant, GroupKind, ProjectRole, SyncWindow};
 use argosmith_model::{Field, List, Located, Value, object};
 
 use super::project::PlannedProject;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 use crate::{Plan, wave};
 
 pub(super) fn object(plan: &Plan, instance: &PlannedInstance, planned: &PlannedProject) -> Value {

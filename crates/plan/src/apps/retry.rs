@@ -7,7 +7,7 @@
 use argosmith_model::apps::{Retry, SyncPolicy};
 use argosmith_model::{Kind, Origin};
 
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 const NONE: Origin = Origin::NONE;
 

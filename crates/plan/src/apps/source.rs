@@ -7,7 +7,7 @@ use argosmith_model::apps::{
 use argosmith_model::{Field, List, Owner, RepoPath, Text, Value, object};
 
 use super::plugin_name;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 use crate::{Content, Plan};
 
 /// A folder in Git.

@@ -8,7 +8,8 @@ use argosmith_model::arc::ArcController;
 use argosmith_model::{Image, Origin, Value, object};
 
 use super::{Release, container, placement, references};
-use crate::apps::{Draft, PlannedCluster};
+use crate::apps::Draft;
+use crate::clusters::PlannedCluster;
 use crate::{Content, Patched, Plan, wave};
 
 const NAME: &str = "arc-controller";

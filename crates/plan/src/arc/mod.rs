@@ -28,7 +28,7 @@ pub use release::Release;
 pub use schedule::Clash;
 pub use scope::Scope;
 
-use crate::apps::PlannedCluster;
+use crate::clusters::PlannedCluster;
 use crate::{Noted, Plan};
 
 const CHARTS: &str = "oci://ghcr.io/actions/actions-runner-controller-charts";

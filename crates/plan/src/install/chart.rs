@@ -3,9 +3,9 @@
 use argosmith_model::{Patch, Value, object};
 use serde::{Deserialize, Serialize};
 
-use super::{PlannedInstance, versions};
 use crate::Plan;
 use crate::apps::plugin_values;
+use crate::clusters::{PlannedInstance, versions};
 
 /// The argo-cd chart, and its release.
 #[derive(Clone, Serialize, Deserialize)]

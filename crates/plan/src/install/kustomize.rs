@@ -2,9 +2,10 @@
 
 use argosmith_model::{RepoPath, Value, object};
 
-use super::{PlannedInstance, root};
+use super::root;
 use crate::Plan;
 use crate::apps::plugin_objects;
+use crate::clusters::PlannedInstance;
 
 /// Writes the kustomization, and returns it as a source.
 pub(super) fn lower(plan: &mut Plan, instance: &PlannedInstance) -> Vec<Value> {

@@ -2,33 +2,24 @@
 
 mod chart;
 mod installed;
-mod instance;
 mod kustomize;
 mod root;
 mod secrets;
 mod site;
 mod terraform;
-mod versions;
 
 use std::sync::Arc;
 
-use crate::Patched;
 use argosmith_model::install::Install;
 use argosmith_model::{Patch, Value, object};
 pub use chart::ArgoCdChart;
 pub(crate) use installed::finish;
-pub(crate) use instance::instances;
-pub use instance::{PlannedInstance, StatedFolder};
 pub use secrets::{GITHUB_KEYS, SiteSecret, secrets_by_cluster};
 pub use site::{Installation, Installer, Site, SiteApplication, site};
 pub use terraform::{BUILT_IN_NAMESPACES, secret_variables};
-pub use versions::CHARTS;
 
-use crate::{Content, Plan};
-
-/// The installs, lowered.
-#[derive(Default)]
-pub struct Lowered {}
+use crate::clusters::PlannedInstance;
+use crate::{Content, Patched, Plan};
 
 pub(crate) fn lower(plan: &mut Plan) {
     let secrets = secrets_by_cluster(plan);

@@ -8,9 +8,9 @@ use argosmith_model::apps::SyncPolicy;
 use argosmith_model::install::Install;
 use argosmith_model::{Origin, Patch, Value, object};
 
-use super::PlannedInstance;
 use crate::Plan;
 use crate::apps::{root_retry, sync_policy, with_usual_retry};
+use crate::clusters::PlannedInstance;
 
 /// Argo CD is running already, so nothing needs to wait for its own Application.
 const LAST_WAVE: &str = "100";

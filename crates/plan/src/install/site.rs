@@ -5,8 +5,9 @@ use argosmith_model::install::Install;
 use argosmith_model::{Value, nearest};
 use serde::{Deserialize, Serialize};
 
-use super::{ArgoCdChart, PlannedInstance, SiteSecret, secrets_by_cluster};
+use super::{ArgoCdChart, SiteSecret, secrets_by_cluster};
 use crate::Plan;
+use crate::clusters::PlannedInstance;
 use crate::settings::Check;
 
 /// One cluster of the fleet.

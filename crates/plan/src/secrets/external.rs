@@ -7,7 +7,7 @@ use argosmith_model::secrets::ExternalSecret;
 use argosmith_model::{Owner, Value, object};
 
 use super::SecretUse;
-use crate::apps::PlannedCluster;
+use crate::clusters::PlannedCluster;
 use crate::{Content, Plan, wave};
 
 pub(super) fn lower(

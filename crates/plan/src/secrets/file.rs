@@ -5,7 +5,7 @@ use argosmith_model::{Origin, Owner, Str, Value};
 
 use super::SecretUse;
 use crate::Plan;
-use crate::apps::PlannedCluster;
+use crate::clusters::PlannedCluster;
 
 /// An encrypted file that was read.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use argosmith_argocd::Cluster;
 
 use crate::Plan;
-use crate::apps::PlannedCluster;
+use crate::clusters::PlannedCluster;
 
 pub(super) fn register(plan: &mut Plan) {
     let secrets = plan.deployment.objects.iter().filter_map(|one| {

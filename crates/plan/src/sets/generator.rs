@@ -4,7 +4,7 @@ use argosmith_model::sets::{Generator, GitGenerator};
 use argosmith_model::{Field, Kind, LabelKey, Located, Map, RepoPath, Text, Value, object};
 
 use super::text::templated;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 /// One entry of `generators`, as the set holds it.
 pub(super) fn lower(generator: &Generator, instance: &PlannedInstance) -> Value {

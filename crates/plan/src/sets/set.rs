@@ -10,9 +10,8 @@ use argosmith_model::{Declared, Owner, Value, object};
 
 use super::text::with_actions;
 use super::{destinations, generator, template};
-use crate::apps::PlannedCluster;
 use crate::checkouts::Checkouts;
-use crate::install::PlannedInstance;
+use crate::clusters::{PlannedCluster, PlannedInstance};
 use crate::{Patched, Plan};
 
 /// A set that an Argo CD holds.

@@ -9,7 +9,8 @@ use argosmith_model::{Declared, Kind, Value, object};
 
 use super::generator::gives_clusters;
 use super::text::templated;
-use crate::apps::{Draft, PlannedCluster, sources_of};
+use crate::apps::{Draft, sources_of};
+use crate::clusters::PlannedCluster;
 use crate::{Patched, Plan};
 
 /// `home` is the cluster whose Argo CD runs the set. Null if the set has no `template`.

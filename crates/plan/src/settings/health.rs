@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use argosmith_argocd::object::unlisted;
 use argosmith_model::install::Install;
 use argosmith_model::settings::{HealthCase, HealthCheck, Settings};
 use argosmith_model::{Declared, Kind, Owner, Str, Value};
@@ -10,7 +11,7 @@ use argosmith_model::{Declared, Kind, Owner, Str, Value};
 use super::check::complete;
 use super::keys::{Customization, Keys, Setting};
 use super::{Case, Check, Script, Selector, Source, declarative, shipped};
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 use crate::{Noted, Plan};
 
 /// A check, and the instances that it is limited to.
@@ -111,7 +112,7 @@ fn cases(
         Some(file) => plan.parse_yaml(owner, &file),
         None => case.object.get().map(|object| vec![object.value().clone()]),
     };
-    let objects = documents.as_deref().map(objects).unwrap_or_default();
+    let objects = Vec::from_iter(documents.iter().flatten().flat_map(unlisted));
     if documents.is_some() && objects.is_empty() {
         plan.settings
             .idle_cases
@@ -120,7 +121,7 @@ fn cases(
     let numbered = format!("case {number}");
     let name = case.name.text_or(case.file.text_or(&numbered));
     let mut cases = Vec::new();
-    for (partial, position) in objects.iter().zip(1..) {
+    for (partial, position) in objects.iter().copied().zip(1..) {
         let object = complete(selector, partial.clone());
         let kind = Selector::of(&object);
         if !partial.is_map() {
@@ -148,18 +149,6 @@ fn cases(
         }
     }
     cases
-}
-
-/// The objects in YAML documents, with the lists that `kubectl get` prints opened.
-pub fn objects(documents: &[Value]) -> Vec<Value> {
-    let open = |document: &Value| match document
-        .get("items")
-        .filter(|_| document["kind"].text().ends_with("List"))
-    {
-        Some(items) => objects(items.items()),
-        None => vec![document.clone()],
-    };
-    documents.iter().flat_map(open).collect()
 }
 
 /// Writes the checks of one instance, and returns them. The user's replace the shipped ones.

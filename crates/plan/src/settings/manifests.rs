@@ -4,10 +4,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use argosmith_argocd::object::unlisted;
 use argosmith_argocd::{Application, File, Folder, Kustomization, Part, Tool};
 use argosmith_model::{RepoPath, Value, object};
 
-use super::{Filter, objects};
+use super::Filter;
 use crate::Plan;
 
 /// The objects that Applications are known to deploy. Those that concern no setting may be missing,
@@ -82,7 +83,10 @@ impl Search<'_> {
         let text = file.text().unwrap_or_default();
         let words = ["argocd-cm", "SecretStore"];
         match words.iter().any(|word| text.contains(word)) || self.filter.could_exclude(text) {
-            true => objects(file.documents().unwrap_or_default()),
+            true => {
+                let documents = file.documents().unwrap_or_default();
+                documents.iter().flat_map(unlisted).cloned().collect()
+            }
             false => Vec::new(),
         }
     }

@@ -24,7 +24,7 @@ use argosmith_model::settings::Settings;
 use argosmith_model::{Origin, Owner, Str, Value, object};
 pub use check::{Case, Check, InstanceChecks, Source};
 pub use filter::{Excluded, Filter};
-pub use health::{IdleCase, objects};
+pub use health::IdleCase;
 pub use keys::{COMBINED_KEY, Customization, Setting, parse};
 pub use manifests::deployed;
 pub(crate) use manifests::finish;
@@ -34,7 +34,7 @@ pub use selector::Selector;
 pub use stock::is_stock_key;
 
 use crate::Plan;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 /// The name of the fact that holds a list of [`InstanceChecks`].
 pub const HEALTH_FACT: &str = "health";

@@ -8,7 +8,7 @@ use argosmith_model::{Field, Kind, List, Value, object};
 use super::keys::{Customization, Keys, yaml};
 use super::{Script, Selector, declarative, stock};
 use crate::Plan;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 pub(super) fn write(keys: &mut Keys<'_>, instance: &PlannedInstance, settings: &Settings) {
     filters(keys, "resource.exclusions", &settings.exclusions);

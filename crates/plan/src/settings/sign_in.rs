@@ -5,7 +5,7 @@ use argosmith_model::{Kind, Value, object};
 
 use super::keys::{Keys, yaml};
 use crate::Plan;
-use crate::install::PlannedInstance;
+use crate::clusters::PlannedInstance;
 
 /// Argo CD does not see a Secret without this label.
 const PART_OF: (&str, &str) = ("app.kubernetes.io/part-of", "argocd");

@@ -1,7 +1,8 @@
 use argosmith_model::apps::{Auth, ClusterAuth, Destination};
 use argosmith_model::{Field, Origin};
 use argosmith_plan::Plan;
-use argosmith_plan::apps::{PlannedCluster, UnfitAuthority};
+use argosmith_plan::apps::UnfitAuthority;
+use argosmith_plan::clusters::PlannedCluster;
 
 use crate::Report;
 

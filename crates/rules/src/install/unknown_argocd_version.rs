@@ -1,7 +1,7 @@
 use argosmith_model::Version;
 use argosmith_model::install::Install;
 use argosmith_plan::Plan;
-use argosmith_plan::install::CHARTS;
+use argosmith_plan::clusters::versions::CHARTS;
 
 use crate::Report;
 

@@ -6,7 +6,7 @@ use argosmith_argocd::glob::Glob;
 use argosmith_model::Value;
 use argosmith_model::install::Install;
 use argosmith_plan::Plan;
-use argosmith_plan::install::PlannedInstance;
+use argosmith_plan::clusters::PlannedInstance;
 
 use super::projects::Projects;
 use super::{applications, known};

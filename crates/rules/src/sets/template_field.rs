@@ -1,7 +1,7 @@
 use argosmith_model::apps::App;
 use argosmith_model::{Kind, Owner, Value};
 use argosmith_plan::Plan;
-use argosmith_plan::apps::PlannedCluster;
+use argosmith_plan::clusters::PlannedCluster;
 
 use crate::Report;
 

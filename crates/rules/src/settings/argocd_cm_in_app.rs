@@ -1,7 +1,7 @@
 use argosmith_argocd::Application;
 use argosmith_model::Value;
 use argosmith_plan::Plan;
-use argosmith_plan::install::PlannedInstance;
+use argosmith_plan::clusters::PlannedInstance;
 use argosmith_plan::settings::deployed;
 
 use crate::Report;

@@ -11,8 +11,10 @@ use argosmith_model::{Str, Value};
 
 use self::hcl::{Body, Expr, code, data};
 use self::secrets::variable;
-use super::{ArgoCdChart, PlannedInstance, SiteSecret};
+use super::ArgoCdChart;
+use super::SiteSecret;
 use crate::Plan;
+use crate::clusters::PlannedInstance;
 use crate::secrets::Provision;
 
 pub use self::secrets::{BUILT_IN_NAMESPACES, secret_variables};
