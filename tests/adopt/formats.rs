@@ -81,7 +81,7 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     );
     assert_eq!(
         keys(&plan["totals"]),
-        "additions destructions disruptions unacknowledged updates"
+        "additions destructions disruptions not_rendered unacknowledged updates"
     );
     assert_eq!(
         keys(&plan["changes"][0]),

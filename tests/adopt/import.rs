@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use argosmith_cli::adopt::Import;
+use argosmith_cli::commands::import::Arguments as Import;
 use argosmith_tests::repository;
 use tempfile::TempDir;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use argosmith::prelude::*;
 use argosmith_cli::project::Project;
-use argosmith_cli::render::{self, Context};
+use argosmith_cli::repository::render::{self, Context};
 use argosmith_plan::apps::{RENDERS_FACT, Render, is_exact_version};
 use argosmith_tests::{Case, ci, fleet, repository};
 

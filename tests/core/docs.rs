@@ -6,7 +6,7 @@ use argosmith_tests::repository;
 
 #[test]
 fn generated_pages_are_current() {
-    for (name, text) in argosmith_cli::export::pages() {
+    for (name, text) in argosmith_cli::manual::pages() {
         let committed = fs::read_to_string(repository().join("docs").join(name)).unwrap();
         assert!(
             committed == text,

@@ -7,8 +7,8 @@ use std::path::Path;
 use argosmith::prelude::*;
 use argosmith_argocd::glob::Glob;
 use argosmith_argocd::{ProblemKind, template};
-use argosmith_cli::adopt::Import;
-use argosmith_cli::render::{self, Context};
+use argosmith_cli::commands::import::Arguments as Import;
+use argosmith_cli::repository::render::{self, Context};
 use argosmith_model::{Value, object};
 use argosmith_plan::apps::{RENDERS_FACT, Render};
 use argosmith_tests::{Case, ci, fleet, standard};
@@ -258,7 +258,8 @@ fn imported_files_are_held_to_the_limits() {
 #[test]
 fn health_objects_are_held_to_the_limits() {
     for (text, words) in excessive() {
-        let error = argosmith_cli::health::parse_objects(&text, "objects.yaml").unwrap_err();
+        let error =
+            argosmith_cli::commands::health::parse_objects(&text, "objects.yaml").unwrap_err();
         holds(format!("{error:#}"), words);
     }
 }

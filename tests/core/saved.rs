@@ -3,7 +3,7 @@
 use std::fs;
 
 use argosmith::prelude::*;
-use argosmith_cli::adopt::Import;
+use argosmith_cli::commands::import::Arguments as Import;
 use argosmith_plan::apps::Lock;
 use argosmith_tests::{Case, ci, fleet, standard};
 

@@ -48,7 +48,7 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> bool {
 }
 
 fn schema() -> Value {
-    argosmith_cli::export::schema().to_value()
+    argosmith_cli::commands::export::schema().to_value()
 }
 
 #[test]

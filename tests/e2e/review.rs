@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use argosmith::prelude::*;
-use argosmith_cli::review::Snapshot;
-use argosmith_cli::review::plan::{Impact, compare};
 use argosmith_cli::tree::Tree;
+use argosmith_cli::tree::compare::{Impact, compare};
 use argosmith_lab::Lab;
 use argosmith_tests::{ci, fleet, github, standard};
 
@@ -28,7 +27,8 @@ fn tree(pools: Vec<RunnerPool>) -> Tree {
 
 /// The verdict on each pool, and whether it is a destruction.
 fn verdicts(before: &Tree, after: &Tree) -> BTreeMap<String, (&'static str, bool)> {
-    let [before, after] = [before, after].map(|tree| Snapshot::new(tree.clone(), Tree::new()));
+    let [before, after] =
+        [before, after].map(|tree| argosmith_tests::snapshot_of(tree.clone(), Tree::new()));
     let mut verdicts = BTreeMap::new();
     // A subject's worst change comes first.
     for change in compare(&before, &after)

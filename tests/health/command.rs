@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use argosmith::prelude::*;
 use argosmith_cli::Outcome;
-use argosmith_cli::health::{checks_of, judge_cases, judge_objects, parse_objects};
+use argosmith_cli::commands::health::{checks_of, judge_cases, judge_objects, parse_objects};
 use argosmith_plan::settings::{HEALTH_FACT, InstanceChecks};
 use argosmith_tests::{Checked, Workspace, ci, cli, fleet};
 

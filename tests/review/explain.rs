@@ -1,7 +1,7 @@
 //! Where a value came from.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::explain::answer;
+use argosmith_cli::commands::explain::answer;
 use argosmith_tests::{Case, ci, fleet};
 
 use crate::support::*;

@@ -1,7 +1,8 @@
 //! A plan as text.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::plan::{COMMENT_LIMIT, Comparison, human, json, markdown};
+use argosmith_cli::commands::plan::{COMMENT_LIMIT, human, json, markdown};
+use argosmith_cli::tree::compare::Comparison;
 use argosmith_tests::{awkward_strings, fleet};
 
 use crate::support::*;
@@ -33,7 +34,7 @@ fn json_has_each_change_with_its_fields() {
     assert_eq!(plan["format"], 1);
     assert_eq!(
         plan["totals"],
-        serde_json::json!({"additions": 0, "updates": 1, "disruptions": 1, "destructions": 1, "unacknowledged": 1})
+        serde_json::json!({"additions": 0, "updates": 1, "disruptions": 1, "destructions": 1, "unacknowledged": 1, "not_rendered": 0})
     );
     assert_eq!(
         plan["changes"][0]["change"],

@@ -1,6 +1,6 @@
 //! What a plan says of users' own sets.
 
-use argosmith_cli::review::plan::compare;
+use argosmith_cli::tree::compare::compare;
 
 use crate::sources::{AUTOMATED, folder, object, spec, version};
 use crate::support::*;

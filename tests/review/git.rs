@@ -5,16 +5,16 @@ use std::path::Path;
 use std::process::Command;
 
 use argosmith::prelude::*;
-use argosmith_cli::review::git::Repository;
-use argosmith_cli::review::plan::compare;
-use argosmith_cli::review::warning;
+use argosmith_cli::commands::generate::warning;
+use argosmith_cli::repository::GitClone;
 use argosmith_cli::tree::Tree;
+use argosmith_cli::tree::compare::compare;
 use argosmith_tests::{Ran, ci, fleet};
 use tempfile::TempDir;
 
 use crate::support::*;
 
-fn git(folder: &Path, arguments: &str) {
+pub fn git(folder: &Path, arguments: &str) {
     let settings = "-c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false -c init.defaultBranch=main";
     let mut git = Command::new("git");
     git.current_dir(folder)
@@ -23,13 +23,13 @@ fn git(folder: &Path, arguments: &str) {
     Ran::from(git.output().unwrap()).exits(0);
 }
 
-fn repository() -> TempDir {
+pub fn repository() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     git(folder.path(), "init");
     folder
 }
 
-fn commit(workspace: &Path, tree: &Tree) {
+pub fn commit(workspace: &Path, tree: &Tree) {
     for (path, text) in tree {
         let path = workspace.join("manifests").join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -40,8 +40,8 @@ fn commit(workspace: &Path, tree: &Tree) {
 }
 
 /// The plan's lines and notes, or its error.
-fn against(workspace: &Path, base: &str, now: Tree) -> Result<Vec<String>, String> {
-    let plan = Repository::around(workspace).and_then(|repository| {
+pub fn against(workspace: &Path, base: &str, now: Tree) -> Result<Vec<String>, String> {
+    let plan = GitClone::around(workspace).and_then(|repository| {
         let base = repository.at(base)?;
         Ok([
             lines(&compare(&base.snapshot, &repository.working(now)?)),
@@ -59,7 +59,16 @@ fn sized(most: i64) -> Tree {
 #[test]
 fn the_base_is_any_commit_of_a_workspace_in_any_folder() {
     let top = repository();
-    let workspace = top.path().join("infra é/[fleet]");
+    let workspace = top.path().join(":(top)infra é/fleet");
+    let sized = |most: i64| {
+        let argocd = argocd!(
+            repo = REPO,
+            revision = "main",
+            folder = ":(top)infra é/fleet"
+        );
+        let linux = runner_pool!(runners = 0..=most, ..pool("linux"));
+        tree(fleet![cluster!(argocd = argocd, ..ci()), linux])
+    };
     commit(&workspace, &sized(1));
     commit(&workspace, &sized(2));
     assert_eq!(against(&workspace, "HEAD", sized(2)).unwrap(), [""; 0]);
@@ -160,7 +169,7 @@ fn warned(workspace: &Path, old: &Tree, new: &Tree) -> Option<String> {
             new.get(path).map(|text| &**text),
         )
     });
-    warning(workspace, written, &unchanged)
+    warning(workspace, ".", written, &unchanged)
 }
 
 #[test]
@@ -262,7 +271,6 @@ fn a_file_past_the_size_limit_is_named_and_the_rest_is_still_read() {
             "unreadable: file web/a.yaml on the base: cannot be read",
             "unreadable: file web/a.yaml on this branch: cannot be read",
             "updated: linux on ci: max runners 1 → 2",
-            "A file in the base's manifests is too large to read, and is left out.",
         ]
     );
 }

@@ -1,7 +1,7 @@
 //! The fleet as a picture.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::graph::{Format, Options, draw};
+use argosmith_cli::commands::graph::{Format, Options, draw};
 use argosmith_tests::{Case, awkward_strings, ci, fleet};
 
 use crate::support::*;

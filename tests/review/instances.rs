@@ -1,8 +1,8 @@
 //! What a plan says of roots, and of what deletions depend on.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::plan::Impact;
 use argosmith_cli::tree::Tree;
+use argosmith_cli::tree::compare::Impact;
 use argosmith_tests::{ci, fleet, github};
 
 use crate::support::*;

@@ -12,6 +12,7 @@ mod instances;
 mod policies;
 mod pools;
 mod projects;
+mod reading;
 mod secrets;
 mod sources;
 mod support;

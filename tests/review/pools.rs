@@ -1,7 +1,7 @@
 //! What a plan says of pools.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::plan::Impact;
+use argosmith_cli::tree::compare::Impact;
 use argosmith_tests::{Case, ci, fleet};
 
 use crate::support::*;
@@ -11,7 +11,7 @@ fn linux() -> RunnerPool {
 }
 
 /// The plan for one edit of the pool `linux`.
-fn edit(after: RunnerPool) -> argosmith_cli::review::plan::Comparison {
+fn edit(after: RunnerPool) -> argosmith_cli::tree::compare::Comparison {
     plan(fleet![linux()], fleet![after])
 }
 

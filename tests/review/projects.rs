@@ -1,7 +1,7 @@
 //! Each way in which a project can keep Argo CD from deleting what leaves in the same merge.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::plan::Comparison;
+use argosmith_cli::tree::compare::Comparison;
 use argosmith_tests::{ci, fleet};
 
 use crate::support::*;

@@ -1,7 +1,8 @@
 //! A plan shows no secret's value.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::plan::{Comparison, compare, human, json, markdown};
+use argosmith_cli::commands::plan::{human, json, markdown};
+use argosmith_cli::tree::compare::{Comparison, compare};
 use argosmith_tests::{ci, fleet};
 
 use crate::sources::{AUTOMATED, application, edit, object, version};
@@ -186,7 +187,8 @@ fn a_parse_error_quotes_nothing() {
         "{[x4821]: 1}",
         "<<: x4821",
     ] {
-        let plan = edit(AUTOMATED, &object("ConfigMap", "web", ""), broken);
+        let settings = object("ConfigMap", "web", "");
+        let plan = edit(AUTOMATED, &settings, &format!("{settings}---\n{broken}"));
         change(&plan, "unreadable");
         assert_silent(&plan);
     }
@@ -235,7 +237,10 @@ fn harmless_values_are_shown() {
     ] {
         let with = |digit| format!("helm: {{valuesObject: {{{}}}}}", form.replace('%', digit));
         let plan = source_edit(&with("1"), &with("2"));
-        assert_eq!(change(&plan, "updated").summary, shown);
+        assert_eq!(
+            change(&plan, "not-rendered").summary,
+            format!("{shown} (not rendered)")
+        );
     }
 }
 

@@ -1,9 +1,8 @@
 //! What a plan says of apps whose sources are in the repository.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::Snapshot;
-use argosmith_cli::review::plan::{Comparison, compare};
-use argosmith_cli::tree::Tree;
+use argosmith_cli::tree::compare::{Comparison, compare};
+use argosmith_cli::tree::{Snapshot, Tree};
 use argosmith_tests::fleet;
 
 use crate::support::*;
@@ -36,7 +35,7 @@ pub fn object(kind: &str, name: &str, rest: &str) -> String {
 pub fn version(objects: &[&str], files: &[(&str, &str)]) -> Snapshot {
     let mut tree = tree(fleet![]);
     tree.insert("ci/argocd/own.yaml".into(), objects.join("\n---\n"));
-    Snapshot::new(
+    argosmith_tests::snapshot_of(
         tree,
         files
             .iter()
@@ -129,6 +128,7 @@ fn removing_the_owner_of_a_namespace_names_its_other_tenants() {
 fn removing_a_parent_cascades_to_its_children() {
     let parent = application("team", &folder("team"), AUTOMATED);
     let child = application("web", &folder("web"), AUTOMATED);
+    let child = child.replace("name: web,", "name: web, namespace: argocd,");
     let files = [("team/web.yaml", &*child)];
     let plan = compare(&version(&[&parent], &files), &version(&[], &files));
     assert_eq!(
@@ -152,7 +152,7 @@ fn a_chart_has_versions_values_and_a_release() {
     let bumped = compare(&before, &chart("redis", "1.1.0", "values: 'replicas: 2'"));
     assert_eq!(
         lines(&bumped),
-        ["updated: db on ci: replicas 1 → 2, chart version 1.0.0 → 1.1.0"]
+        ["not-rendered: db on ci: replicas 1 → 2, chart version 1.0.0 → 1.1.0 (not rendered)"]
     );
     let renamed = compare(
         &before,
@@ -179,14 +179,14 @@ fn a_kustomization_is_compared_by_file() {
         version(
             &[&web],
             &[
-                ("web/kustomization.yaml", "patches: []"),
+                ("web/kustomization.yaml", "patches: [{path: patch.yaml}]"),
                 ("web/patch.yaml", patch),
             ],
         )
     };
     assert_eq!(
         lines(&compare(&with("a: 1"), &with("a: 2"))),
-        ["updated: web on ci: web/patch.yaml changes"]
+        ["not-rendered: web on ci: web/patch.yaml changes (not rendered)"]
     );
 }
 
@@ -247,7 +247,7 @@ fn pinning_a_folder_to_a_tag_deletes_nothing() {
     };
     assert_eq!(
         lines(&compare(&at("main"), &at("v1"))),
-        ["updated: web on ci: revision main → v1"]
+        ["not-rendered: web on ci: revision main → v1 (not rendered)"]
     );
 }
 

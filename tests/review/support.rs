@@ -1,9 +1,8 @@
 //! Plans from fleets.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::Snapshot;
-use argosmith_cli::review::plan::{Change, Comparison, compare};
-use argosmith_cli::tree::Tree;
+use argosmith_cli::tree::compare::{Change, Comparison, compare};
+use argosmith_cli::tree::{Snapshot, Tree};
 use argosmith_tests::{Case, standard};
 
 pub const REPO: &str = "https://github.com/acme/gitops";
@@ -68,11 +67,11 @@ pub fn with_files(mut case: Case, files: &[(&str, &str)]) -> Snapshot {
         case = case.file(path, text);
         others.insert(path.to_string(), text.to_string());
     }
-    Snapshot::new(tree(case), others)
+    argosmith_tests::snapshot_of(tree(case), others)
 }
 
 pub fn snapshot(tree: Tree) -> Snapshot {
-    Snapshot::new(tree, Tree::new())
+    argosmith_tests::snapshot_of(tree, Tree::new())
 }
 
 #[track_caller]

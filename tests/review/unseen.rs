@@ -1,8 +1,9 @@
 //! Sets whose Applications only Argo CD can work out.
 
 use argosmith::prelude::*;
-use argosmith_cli::review::graph::{Format, Options, draw};
-use argosmith_cli::review::plan::{Comparison, compare, human, json, markdown};
+use argosmith_cli::commands::graph::{Format, Options, draw};
+use argosmith_cli::commands::plan::{human, json, markdown};
+use argosmith_cli::tree::compare::{Comparison, compare};
 use argosmith_tests::{ci, fleet};
 
 use crate::support::*;

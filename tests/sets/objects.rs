@@ -301,3 +301,21 @@ fn an_invisible_character_is_refused_only_where_it_would_be_lost() {
         ],
     );
 }
+
+#[test]
+fn a_folder_whose_name_is_a_pattern_would_hide_the_values() {
+    let argocd = argocd!(
+        repo = "https://github.com/acme/gitops",
+        revision = "main",
+        folder = "infra/[fleet]"
+    );
+    let linux = runner_pool!(name = "linux", ..argosmith_tests::standard());
+    let checked = fleet![cluster!(argocd = argocd, ..ci()), linux].check();
+    assert!(
+        checked
+            .rules()
+            .iter()
+            .all(|rule| *rule == "missing-source-file")
+    );
+    assert!(checked.findings[0].message.contains("for a pattern"));
+}

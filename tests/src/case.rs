@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use argosmith::prelude::{Cluster, Secret};
 use argosmith_argocd::Overlay;
-use argosmith_cli::tree::{self, Tree};
+use argosmith_cli::tree::{self, Snapshot, Tree};
 use argosmith_model::{Declare, Fleet, Origin, Value};
 use argosmith_plan::{Finding, Level, Plan};
 
@@ -13,6 +13,16 @@ use argosmith_plan::{Finding, Level, Plan};
 pub struct Case {
     fleet: Fleet,
     files: Overlay,
+}
+
+/// A repository that holds the generated `tree` and `others`. The tree's root says where it lies.
+pub fn snapshot_of(tree: Tree, others: Tree) -> Snapshot {
+    let mut roots = tree
+        .iter()
+        .filter(|(path, _)| path.ends_with("/bootstrap.yaml"));
+    let path = roots.find_map(|(_, text)| text.split_once("path: ")?.1.split_once("/manifests/"));
+    let workspace = path.map_or(".", |(workspace, _)| workspace).to_owned();
+    Snapshot::generating(Arc::new(Overlay::from_iter(others)), &workspace, tree)
 }
 
 /// A checked fleet.

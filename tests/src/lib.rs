@@ -8,7 +8,7 @@ mod random;
 mod workspace;
 
 use argosmith::prelude::*;
-pub use case::{Case, Checked};
+pub use case::{Case, Checked, snapshot_of};
 pub use random::{AWKWARD, Random, awkward_strings};
 pub use workspace::{Ran, Workspace, cli, repository};
 

@@ -33,6 +33,7 @@ pub use repo::{normalize_repo, same_repo};
 pub use repository::{Checkout, Content, Entry, File, Found, Kind, Overlay, Repository, Stored};
 pub use selector::Selector;
 pub use source::{
-    Folder, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest, Part, Rendering, Source,
-    Tool, Unseen, ValueFiles, chart_files, is_manifest_name, set_parameter, sources,
+    Folder, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest, Part, Predicted, Prediction,
+    Rendering, Source, Tool, Unseen, ValueFiles, chart_files, is_manifest_name, set_parameter,
+    sources,
 };

@@ -1,27 +1,24 @@
 //! The Argosmith command line. A fleet's `xtask` calls [`main`]; the rest is not a stable API.
 
 #[doc(hidden)]
-pub mod adopt;
-mod check;
-#[doc(hidden)]
 pub mod cluster;
-mod commands;
 #[doc(hidden)]
-pub mod export;
+pub mod commands;
 #[doc(hidden)]
-pub mod generate;
+pub mod manifests;
 #[doc(hidden)]
-pub mod health;
+pub mod manual;
+mod outcome;
 #[doc(hidden)]
 pub mod project;
 #[doc(hidden)]
-pub mod render;
-#[doc(hidden)]
-pub mod review;
+pub mod repository;
 mod style;
+mod tools;
+mod workspace;
 
 #[doc(hidden)]
 pub use argosmith_tree as tree;
 pub use commands::main;
 #[doc(hidden)]
-pub use commands::{Cli, Outcome};
+pub use outcome::Outcome;

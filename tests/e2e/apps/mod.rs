@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use argosmith_cli::render::{self, Context, Outcome};
+use argosmith_cli::repository::render::{self, Context, Outcome};
 use argosmith_cli::tree::{self, Tree};
 use argosmith_lab::Lab;
 use argosmith_plan::apps::{RENDERS_FACT, Render};

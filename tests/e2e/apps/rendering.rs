@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use argosmith::prelude::*;
-use argosmith_cli::render::{Context, Outcome};
+use argosmith_cli::repository::render::{Context, Outcome};
 use argosmith_lab::Lab;
 use argosmith_model::Value;
 use argosmith_tests::{ci, fleet};

@@ -6,7 +6,7 @@ mod refused;
 use std::fs;
 use std::path::Path;
 
-use argosmith_cli::review::plan::VERDICTS;
+use argosmith_cli::tree::compare::VERDICTS;
 use argosmith_tests::repository;
 
 fn sources(folder: &Path) -> String {

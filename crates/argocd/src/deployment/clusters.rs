@@ -31,7 +31,8 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    /// Adds the cluster that the fleet calls `name`. It takes the place of any with its address.
+    /// Adds the cluster that the fleet calls `name`. A Secret for Argo CD's own cluster takes the
+    /// place of the entry that has none.
     pub fn add(&mut self, name: Str, mut argocd: Cluster, is_by_repository: bool) {
         // Its name comes from a store or is encoded, so no generator's answer can be known.
         if argocd.name.is_empty() {
@@ -45,15 +46,27 @@ impl Clusters {
         if !argocd.labels.is_null() {
             self.registered.push(argocd.clone());
         }
-        let server = argocd.server.trim_end_matches('/').into();
-        self.by_server.insert(server, self.all.len());
-        self.by_name.insert(argocd.name.clone(), self.all.len());
-        self.all.push(KnownCluster {
+        let server = Str::from(argocd.server.trim_end_matches('/'));
+        let is_default =
+            |at: &&usize| self.all[**at].argocd.labels.is_null() && server == IN_CLUSTER_SERVER;
+        let at = self
+            .by_server
+            .get(&server)
+            .filter(is_default)
+            .copied()
+            .unwrap_or(self.all.len());
+        self.by_server.insert(server, at);
+        self.by_name.insert(argocd.name.clone(), at);
+        let known = KnownCluster {
             name,
             argocd,
             is_server_known,
             is_by_repository,
-        });
+        };
+        match self.all.get_mut(at) {
+            Some(default) => *default = known,
+            None => self.all.push(known),
+        }
     }
 
     /// Adds the cluster of a Secret in the repository of the Argo CD on the cluster `own`.

@@ -98,6 +98,16 @@ pub(super) fn value_files<'a>(
             continue;
         };
         let is_glob = path.contains(['*', '?', '[']);
+        let is_there = || place.checkout.is_some_and(|it| it.file(&path).is_some());
+        if is_glob && !Glob::doublestar(&path).matches(&path) && is_there() {
+            let message =
+                format!("Argo CD takes {path} for a pattern, which the file does not match");
+            missing(
+                message,
+                "keep `[` out of the names of the file and its folders".into(),
+            );
+            continue;
+        }
         let found = place.checkout.and_then(|checkout| match is_glob {
             true => Some((checkout, matching(checkout, &path)?)),
             false => Some((checkout, Vec::from_iter(checkout.file(&path)))),

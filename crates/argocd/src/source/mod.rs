@@ -7,6 +7,7 @@ mod jsonnet;
 mod kustomize;
 mod manifest;
 mod parameters;
+mod prediction;
 mod tool;
 
 use std::collections::HashMap;
@@ -20,6 +21,7 @@ pub use helm::{ValueFiles, chart_files};
 pub use kustomize::{Kustomization, Kustomized, Part};
 pub use manifest::Manifest;
 pub use parameters::set_parameter;
+pub use prediction::{Predicted, Prediction};
 pub use tool::{KUSTOMIZATION_FILES, Tool};
 
 use self::helm::Place;

@@ -11,9 +11,9 @@ use argosmith_plan::install::{Installation, Installer, Site};
 use argosmith_plan::secrets::Provision;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::kubectl::{Call, Kubectl, name_of};
 use super::secrets::{self, Lack};
 use super::{ARGOCD_CRDS, doctor, how_to_install};
+use crate::tools::kubectl::{Call, Kubectl, name_of};
 
 pub struct Bootstrap<'a> {
     pub kubectl: &'a Kubectl,

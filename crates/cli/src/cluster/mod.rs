@@ -2,7 +2,6 @@
 
 mod bootstrap;
 mod doctor;
-mod kubectl;
 mod secrets;
 
 use std::env;
@@ -14,8 +13,8 @@ use anyhow::{Result, anyhow, bail};
 use argosmith_plan::install::{Installation, Installer, Site};
 
 use self::bootstrap::Bootstrap;
-use self::kubectl::{Call, Kubectl};
 use crate::project::{Broken, Evaluation, Project};
+use crate::tools::kubectl::{Call, Kubectl};
 use crate::{Outcome, tree};
 
 const APPLICATIONS: &str = "applications.argoproj.io";

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use argosmith_plan::install::{GITHUB_KEYS, SiteSecret};
 
-use super::kubectl::{Call, Kubectl};
+use crate::tools::kubectl::{Call, Kubectl};
 
 /// What is wrong with a Secret.
 pub enum Lack {

@@ -9,9 +9,9 @@ use argosmith_plan::{Level, Place};
 use argosmith_yaml::Ignored;
 
 use super::{CompilerMessage, Project};
-use crate::adopt::checkout::slashed;
-use crate::render::keeps_crlf;
 use crate::style::ERROR;
+use crate::tools::git::keeps_crlf;
+use crate::workspace::checkout::slashed;
 
 /// An error for each of `files` that would make `plan` differ in another checkout.
 pub fn faults(

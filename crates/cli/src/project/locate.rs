@@ -46,7 +46,7 @@ pub(super) fn project(folder: &Path) -> Result<Project> {
         bail!("there is no fleet here; Cargo says:\n{}", said.trim_end());
     }
     let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?;
-    crate::adopt::check_version(metadata.workspace_root.as_std_path())?;
+    crate::workspace::source::check_version(metadata.workspace_root.as_std_path())?;
     let mut fleets: Vec<_> = metadata
         .packages
         .iter()

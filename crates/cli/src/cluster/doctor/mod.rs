@@ -23,10 +23,10 @@ use argosmith_plan::install::{Installation, Installer, Site};
 use argosmith_plan::secrets::Provision;
 
 use self::diagnosis::{Diagnosis, error};
-use super::kubectl::{Kubectl, name_of};
 use super::secrets::{self, Lack};
 use super::{APPLICATIONS, ARGOCD_CRDS, how_to_install};
 use crate::style::count;
+use crate::tools::kubectl::{Kubectl, name_of};
 
 const SCALE_SETS: &str = "autoscalingrunnersets.actions.github.com";
 const ARC_CRDS: [&str; 4] = [

@@ -77,7 +77,7 @@ pub fn suspects(kubectl: &Kubectl, application: &Value) -> Vec<Value> {
 /// What the object says is wrong, if its check or else its own status shows that health.
 pub fn complaint(checks: &[Check], object: &Value, health: &str) -> Option<String> {
     if let Some(check) = Check::select(checks, object) {
-        let got = crate::health::assess(check, object, clock::now()).ok()?;
+        let got = crate::commands::health::assess(check, object, clock::now()).ok()?;
         return (got.status == health).then_some(got.message);
     }
     let status = Some(&object["status"]).filter(|_| health == "Degraded")?;

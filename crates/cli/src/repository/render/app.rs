@@ -1,0 +1,113 @@
+//! Rendering one app on one cluster.
+
+use anyhow::Result;
+use argosmith_plan::apps::{Render, Step};
+
+use super::charts::{Charts, sha256};
+use super::helm::Helm;
+use super::kustomize::Kustomize;
+use super::stamp::Rendered;
+use super::{Context, File, Outcome, Problem, objects};
+use crate::tools::Fault;
+
+enum Source<'a> {
+    Helm(Helm<'a>),
+    Kustomize(Kustomize),
+}
+
+/// The app's files, or its fault as a problem. An error is a failure to run.
+pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Outcome> {
+    let app = format!("`{}` on `{}`", render.app, render.cluster);
+    let problem = |is_error, message: &str| Problem {
+        is_error,
+        source: render.source.clone(),
+        message: format!("{app}: {message}"),
+    };
+    let mut outcome = Outcome::default();
+    match current(render, charts, context, &mut outcome.rendered) {
+        Ok((rendered, inputs)) => {
+            outcome.problems.extend(
+                rendered
+                    .warnings
+                    .iter()
+                    .map(|warning| problem(false, warning)),
+            );
+            let file = |(name, body)| File {
+                path: format!("{}/{name}", render.folder),
+                source: render.source.clone(),
+                body,
+            };
+            outcome
+                .files
+                .extend(rendered.stamped(&inputs).into_iter().map(file));
+        }
+        Err(error) => match error.downcast::<Fault>() {
+            Ok(Fault(message)) => outcome.problems.push(problem(true, &message)),
+            Err(error) => return Err(error.context(format!("cannot render {app}"))),
+        },
+    }
+    Ok(outcome)
+}
+
+/// The result and the digest of its inputs. `runs` counts it if the tools had to run.
+fn current(
+    render: &Render,
+    charts: &Charts,
+    context: &Context,
+    runs: &mut usize,
+) -> Result<(Rendered, String)> {
+    let depth = render
+        .workspace_folder
+        .split('/')
+        .filter(|part| !part.is_empty())
+        .count();
+    let root = context
+        .workspace
+        .ancestors()
+        .nth(depth)
+        .unwrap_or(&context.workspace);
+    let sources = render.steps.iter().map(|step| match step {
+        Step::Helm(step) => Helm::gather(step, root).map(Source::Helm),
+        Step::Kustomize(step) => Kustomize::gather(step, root).map(Source::Kustomize),
+    });
+    let sources: Vec<Source> = sources.collect::<Result<_>>()?;
+
+    let mut inputs = serde_json::to_string(&(
+        &render.namespace,
+        &render.kubernetes_version,
+        &render.api_versions,
+        &render.public_secrets,
+        &render.argocd_namespace,
+        render.applies_whole,
+        &render.steps,
+    ))?;
+    for source in &sources {
+        inputs += &match source {
+            Source::Helm(helm) => helm.digests(charts)?,
+            Source::Kustomize(kustomize) => kustomize.digests(),
+        };
+    }
+    let inputs = sha256(inputs.as_bytes());
+    if !context.rerender
+        && let Some(rendered) =
+            Rendered::committed(&context.manifests.join(&render.folder), &inputs)
+    {
+        return Ok((rendered, inputs));
+    }
+
+    *runs += 1;
+    let (mut all, mut warnings) = (Vec::new(), Vec::new());
+    for source in &sources {
+        all.extend(match source {
+            Source::Helm(helm) => helm.render(render, charts, context, &mut warnings)?,
+            Source::Kustomize(kustomize) => kustomize.render(render, context)?,
+        });
+    }
+    objects::refuse_argocd_cm(&all, render)?;
+    if !render.applies_whole {
+        warnings.extend(objects::annotation_warning(&all));
+    }
+    let files = objects::files(all, &render.namespace);
+    warnings.extend(objects::size_warning(&files));
+    Ok((Rendered { files, warnings }, inputs))
+}

@@ -1,0 +1,133 @@
+//! Chart archives: downloaded once, kept under their digest, and held to the lock file.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context as _, Result, anyhow};
+use argosmith_plan::apps::{LOCK_FILE, RemoteChart};
+use argosmith_yaml::read_bytes;
+use sha2::{Digest, Sha256};
+
+use super::Context;
+use crate::tools::{self, fault};
+
+/// A chart's digest, once it is known. Its lock keeps two apps from downloading the chart at once.
+type Pin = Arc<Mutex<Option<String>>>;
+
+/// The charts of one run.
+pub struct Charts<'a> {
+    context: &'a Context,
+    locked: BTreeMap<String, String>,
+    used: Mutex<BTreeMap<String, Pin>>,
+}
+
+impl<'a> Charts<'a> {
+    pub fn new(locked: BTreeMap<String, String>, context: &'a Context) -> Self {
+        Charts {
+            context,
+            locked,
+            used: Mutex::default(),
+        }
+    }
+
+    /// The chart's digest. Only a chart that the lock file lacks is fetched for it.
+    ///
+    /// `vendored` is a copy of the archive in the repository, which spares the download.
+    pub fn digest(&self, chart: &RemoteChart, vendored: Option<&[u8]>) -> Result<String> {
+        let pin = self.pin(chart);
+        let mut pin = hold(&pin);
+        match &*pin {
+            Some(digest) => Ok(digest.clone()),
+            None => Ok(pin
+                .insert(self.store(&self.fetch(chart, vendored)?)?)
+                .clone()),
+        }
+    }
+
+    /// The path of an archive that has the chart's digest.
+    pub fn archive(&self, chart: &RemoteChart, vendored: Option<&[u8]>) -> Result<PathBuf> {
+        let expected = self.digest(chart, vendored)?;
+        let path = self.path(&expected);
+        let pin = self.pin(chart);
+        let _downloading = hold(&pin);
+        if read_bytes(&path).is_ok_and(|bytes| sha256(&bytes) == expected) {
+            return Ok(path);
+        }
+        let found = self.store(&self.fetch(chart, vendored)?)?;
+        if found != expected {
+            return Err(fault(format!(
+                "the chart {} has changed since manifests/{LOCK_FILE} pinned it\n\
+                 It was {expected} and is now {found}. If you trust the new content, run \
+                 `cargo xtask generate --update-charts` and review what it renders.",
+                chart.key()
+            )));
+        }
+        Ok(path)
+    }
+
+    /// The digests of the charts that were asked for.
+    pub fn used(&self) -> BTreeMap<String, String> {
+        let pinned = |(key, pin): (&String, &Pin)| Some((key.clone(), hold(pin).clone()?));
+        hold(&self.used).iter().filter_map(pinned).collect()
+    }
+
+    fn pin(&self, chart: &RemoteChart) -> Pin {
+        let from_lock = |key: &String| Arc::new(Mutex::new(self.locked.get(key).cloned()));
+        hold(&self.used)
+            .entry(chart.key())
+            .or_insert_with_key(from_lock)
+            .clone()
+    }
+
+    fn path(&self, digest: &str) -> PathBuf {
+        self.context
+            .cache
+            .join(format!("{}.tgz", digest.replace(':', "-")))
+    }
+
+    fn store(&self, archive: &[u8]) -> Result<String> {
+        let digest = sha256(archive);
+        let cache = &self.context.cache;
+        let write = || -> Result<()> {
+            fs::create_dir_all(cache)?;
+            let file = tempfile::NamedTempFile::new_in(cache)?;
+            fs::write(&file, archive)?;
+            file.persist(self.path(&digest))?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write to {}", cache.display()))?;
+        Ok(digest)
+    }
+
+    fn fetch(&self, chart: &RemoteChart, vendored: Option<&[u8]>) -> Result<Vec<u8>> {
+        if let Some(archive) = vendored {
+            return Ok(archive.to_vec());
+        }
+        let folder = tempfile::tempdir()?;
+        let repo = chart.repo.trim_end_matches('/');
+        let mut helm = Command::new(&self.context.helm);
+        helm.args(["pull", "--version", &chart.version, "--destination"])
+            .arg(folder.path());
+        match repo.starts_with("oci://") {
+            true => helm.arg(format!("{repo}/{}", chart.name)),
+            false => helm.args(["--repo", repo, "--", &chart.name]),
+        };
+        let key = chart.key();
+        tools::output(&mut helm)?.map_err(|message| anyhow!("cannot download {key}: {message}"))?;
+        let entry = fs::read_dir(&folder)?.next();
+        let entry = entry.with_context(|| format!("`helm pull` wrote no archive for {key}"))?;
+        read_bytes(&entry?.path()).with_context(|| format!("cannot read the archive of {key}"))
+    }
+}
+
+/// The digest of `bytes`, as `sha256:…`.
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("sha256:{:x}", Sha256::digest(bytes))
+}
+
+fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,181 @@
+//! Rendered manifests, and the lock file that pins their charts.
+//!
+//! Each rendered folder carries a stamp with the digests of what went in and what came out. While
+//! both match, the committed files are the result, so Helm, Kustomize and the network are needed
+//! only for the apps that changed.
+
+mod app;
+mod charts;
+mod helm;
+mod inputs;
+mod kustomize;
+mod objects;
+mod stamp;
+mod unknown_keys;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context as _, Result, anyhow};
+use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
+use argosmith_plan::{Content, OutputFile};
+use charts::Charts;
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Where and how to render.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The workspace's root.
+    pub workspace: PathBuf,
+    /// The folder of generated files.
+    pub manifests: PathBuf,
+    /// The folder for downloaded charts.
+    pub cache: PathBuf,
+    /// Download every chart again and record its digest.
+    pub update_charts: bool,
+    /// Render every app, changed or not.
+    pub rerender: bool,
+    /// The Helm program.
+    pub helm: PathBuf,
+    /// The Kustomize program.
+    pub kustomize: PathBuf,
+}
+
+/// A file to write, without its header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Its path under `manifests/`.
+    pub path: String,
+    /// The config file that it comes from.
+    pub source: String,
+    /// Its text.
+    pub body: String,
+}
+
+impl From<File> for OutputFile {
+    fn from(file: File) -> OutputFile {
+        OutputFile {
+            path: file.path,
+            source: file.source,
+            content: Content::Text(file.body),
+            owner: Default::default(),
+        }
+    }
+}
+
+/// Something wrong with what an app renders to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Whether it keeps `generate` from writing.
+    pub is_error: bool,
+    /// The config file that declares the app.
+    pub source: String,
+    /// What is wrong, and the fix.
+    pub message: String,
+}
+
+/// The result of rendering a fleet.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Every rendered file, the stamps and the lock file.
+    pub files: Vec<File>,
+    /// Errors and warnings.
+    pub problems: Vec<Problem>,
+    /// How many apps were rendered anew.
+    pub rendered: usize,
+}
+
+impl Context {
+    /// The usual places for a workspace, with the tools from `PATH`.
+    pub fn new(workspace: &Path, target: &Path) -> Context {
+        Context {
+            workspace: workspace.to_owned(),
+            manifests: workspace.join("manifests"),
+            cache: target.join("argosmith/charts"),
+            update_charts: false,
+            rerender: false,
+            helm: "helm".into(),
+            kustomize: "kustomize".into(),
+        }
+    }
+
+    /// The lock file as it is on disk; empty if there is none.
+    pub fn read_lock(&self) -> Result<Lock> {
+        let path = self.manifests.join(LOCK_FILE);
+        let text = match argosmith_yaml::read_text(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Lock::default());
+            }
+            text => text.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        Lock::parse(&text).map_err(|cause| {
+            anyhow!(
+                "cannot use manifests/{LOCK_FILE}: {cause}\n\
+                 Restore it from Git, or delete it and run `cargo xtask generate`, which pins everything anew."
+            )
+        })
+    }
+}
+
+/// Renders the apps that changed, and gives the files of all. `git` goes into the lock file.
+pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Result<Outcome> {
+    let pinned = match context.update_charts {
+        true => Lock::default(),
+        false => context.read_lock()?,
+    };
+    let charts = Charts::new(pinned.charts, context);
+    let mut outcome = Outcome::default();
+    for result in in_parallel(renders, |render| app::render(render, &charts, context)) {
+        let one = result?;
+        outcome.files.extend(one.files);
+        outcome.problems.extend(one.problems);
+        outcome.rendered += one.rendered;
+    }
+    let charts = charts.used();
+    outcome.files.extend(lock_file(&Lock { git, charts }));
+    Ok(outcome)
+}
+
+/// The lock file, unless it would be empty.
+pub fn lock_file(lock: &Lock) -> Option<File> {
+    lock.document().map(|document| File {
+        path: LOCK_FILE.to_owned(),
+        source: "the config".to_owned(),
+        body: argosmith_yaml::write(&document),
+    })
+}
+
+/// The results in the order of `renders`, computed on every core.
+fn in_parallel<T: Send>(renders: &[Render], work: impl Fn(&Render) -> T + Sync) -> Vec<T> {
+    let bar = ProgressBar::new(renders.len() as u64);
+    if let Ok(style) =
+        ProgressStyle::with_template("   Rendering [{bar:25}] {pos}/{len} {wide_msg}")
+    {
+        bar.set_style(style.progress_chars("=> "));
+    }
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(render) = renders.get(index) else {
+                return results;
+            };
+            bar.set_message(format!("{} on {}", render.app, render.cluster));
+            results.push((index, work(render)));
+            bar.inc(1);
+        }
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut results: Vec<(usize, T)> = std::thread::scope(|scope| {
+        let threads = cores.min(renders.len());
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
+        let finished = workers.into_iter().map(|worker| worker.join());
+        finished
+            .flat_map(|results| results.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    bar.finish_and_clear();
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
