@@ -71,7 +71,12 @@ pub(super) fn read(disk: &Disk) -> io::Result<(Vec<Source>, Stage)> {
         let tokens: TokenStream = text.parse().unwrap_or_default();
         // Most files name no other.
         if text.contains("mod") || text.contains("include") {
-            scan(tokens.clone(), parent(&path), &children, &mut queue);
+            scan(
+                tokens.clone(),
+                RepoPath::parent(&path),
+                &children,
+                &mut queue,
+            );
         }
         sources.push(Source { path, text, tokens });
     }
@@ -98,10 +103,6 @@ fn collect(disk: &Disk, folder: &str, files: &mut BTreeSet<String>) -> io::Resul
         }
     }
     Ok(())
-}
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
 /// Queues each file that `tokens` name, with the folder of that file's own modules.
@@ -134,7 +135,7 @@ fn scan(tokens: TokenStream, beside: &str, children: &str, queue: &mut Vec<(Stri
             }
             (TokenTree::Literal(literal), _) if literal.to_string().ends_with(".rs\"") => {
                 let file = RepoPath::join([beside, literal.to_string().trim_matches('"')]);
-                queue.push((file.clone(), parent(&file).into()));
+                queue.push((file.clone(), RepoPath::parent(&file).into()));
             }
             _ => {}
         }

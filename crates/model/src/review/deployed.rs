@@ -102,7 +102,14 @@ impl Deployed {
 
     /// The containers of a pool's runner pod, init containers included.
     pub fn containers(&self) -> impl Iterator<Item = &Value> {
-        let lists = ["initContainers", "containers"].map(|list| self.pod()[list].items());
-        lists.into_iter().flatten()
+        containers(self.pod())
     }
+}
+
+/// The init containers and the containers of a pod's spec.
+pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> {
+    spec["initContainers"]
+        .items()
+        .iter()
+        .chain(spec["containers"].items())
 }

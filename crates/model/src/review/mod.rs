@@ -6,7 +6,7 @@ mod levels;
 mod policy;
 
 pub use acknowledgement::{Acknowledgement, Reason};
-pub use deployed::{Deployed, DeployedCluster};
+pub use deployed::{Deployed, DeployedCluster, containers};
 pub use levels::Levels;
 pub use policy::{Check, CheckAll, Objection, Objections, Policy};
 

@@ -38,6 +38,16 @@ impl RepoPath {
         (on_windows.split('/').next() != Some("..")).then(|| RepoPath::join([folder, path]))
     }
 
+    /// The way from `folder` to `path`, which are both joined.
+    pub fn between(folder: &str, path: &str) -> String {
+        let mut path = path.split('/').peekable();
+        let mut folder = folder.split('/').filter(|part| *part != ".").peekable();
+        while folder.next_if(|part| path.peek() == Some(part)).is_some() {
+            path.next();
+        }
+        RepoPath::join(folder.map(|_| "..").chain(path))
+    }
+
     /// The folder that holds a joined `path`.
     pub fn parent(path: &str) -> &str {
         path.rsplit_once('/').map_or(".", |(folder, _)| folder)

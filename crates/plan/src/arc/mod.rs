@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 
 use argosmith_model::{Data, Quantity, Str, Value, Version, object};
 pub use controller::{Controller, controller_name};
-pub use pool::{Pool, containers};
+pub use pool::Pool;
 pub use release::Release;
 pub use schedule::Clash;
 pub use scope::Scope;

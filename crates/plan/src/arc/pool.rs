@@ -73,14 +73,6 @@ impl Pool {
     }
 }
 
-/// The init containers and the containers of a pod's spec.
-pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> {
-    spec["initContainers"]
-        .items()
-        .iter()
-        .chain(spec["containers"].items())
-}
-
 pub(super) fn place(plan: &mut Plan) {
     let mut dependencies = wrapper::Dependencies::new();
     for placed in plan.placed::<RunnerPool>() {

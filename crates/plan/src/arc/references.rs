@@ -1,8 +1,9 @@
 //! Finds the Secrets that pools and controllers use, in their final values, so patches count too.
 
+use argosmith_model::review::containers;
 use argosmith_model::{Owner, Str, Value};
 
-use super::{Controller, Pool, containers};
+use super::{Controller, Pool};
 use crate::Plan;
 
 /// A declaration that uses Secrets in one namespace.

@@ -54,20 +54,12 @@ pub(super) fn source(
 ) -> Value {
     let instance = &placed.cluster.instance;
     let folder = instance.source_path(chart.path.text());
+    // Argo CD looks for a values file from the chart's folder.
+    let values_file = RepoPath::between(&folder, values_file);
     object! {
         "repoURL": &instance.repo,
         "targetRevision": &instance.revision,
         "path": Value::from(&folder).at(chart.path.origin()),
-        "helm": object! { "releaseName": release, "valueFiles": [Value::from(relative(values_file, &folder)).at(chart.path.origin())] },
+        "helm": object! { "releaseName": release, "valueFiles": [Value::from(values_file).at(chart.path.origin())] },
     }
-}
-
-/// The way from `folder` to `file`. Argo CD looks for a values file from the chart's folder.
-fn relative(file: &str, folder: &str) -> String {
-    let mut file = file.split('/').peekable();
-    let mut folder = folder.split('/').filter(|part| *part != ".").peekable();
-    while folder.next_if(|part| file.peek() == Some(part)).is_some() {
-        file.next();
-    }
-    RepoPath::join(folder.map(|_| "..").chain(file))
 }

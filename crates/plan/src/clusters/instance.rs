@@ -82,17 +82,7 @@ impl PlannedInstance {
 
     /// The path from the workspace of a path in the repository.
     pub fn local_path(&self, repo_path: &str) -> String {
-        let repo_path = RepoPath::join([repo_path]);
-        let mut parts = repo_path.split('/').peekable();
-        let mut folder = self
-            .folder
-            .split('/')
-            .filter(|part| *part != ".")
-            .peekable();
-        while folder.next_if(|part| parts.peek() == Some(part)).is_some() {
-            parts.next();
-        }
-        RepoPath::join(folder.map(|_| "..").chain(parts))
+        RepoPath::between(&self.folder, &RepoPath::join([repo_path]))
     }
 
     /// The source that lets another one name the repository's files as `$values/…`.

@@ -1,7 +1,7 @@
 //! Secrets in encrypted files.
 
 use argosmith_model::secrets::EncryptedFile;
-use argosmith_model::{Origin, Owner, Str, Value};
+use argosmith_model::{Origin, Owner, RepoPath, Str, Value};
 
 use super::SecretUse;
 use crate::Plan;
@@ -66,7 +66,7 @@ pub(super) fn lower(
         contents,
     });
     if is_deployed {
-        let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
+        let (folder, name) = (RepoPath::parent(&path), RepoPath::name(&path));
         super::deploy(
             plan,
             cluster,

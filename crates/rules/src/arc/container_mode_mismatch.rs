@@ -1,6 +1,6 @@
 use argosmith_model::Setting;
+use argosmith_model::review::containers;
 use argosmith_plan::Plan;
-use argosmith_plan::arc::containers;
 
 use crate::Report;
 

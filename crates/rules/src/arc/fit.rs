@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use argosmith_model::arc::{Node, Toleration};
+use argosmith_model::review::containers;
 use argosmith_model::{Located, Origin, Str, Value};
-use argosmith_plan::arc::{Pool, amount, containers};
+use argosmith_plan::arc::{Pool, amount};
 
 /// An amount of each resource.
 pub(super) type Amounts = BTreeMap<Str, f64>;

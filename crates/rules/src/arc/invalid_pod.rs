@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
+use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value, nearest};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::{Pool, amount, containers};
+use argosmith_plan::arc::{Pool, amount};
 
 use crate::Report;
 

@@ -1,7 +1,8 @@
 use argosmith_model::arc::PodSecurity;
+use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::{Pool, containers};
+use argosmith_plan::arc::Pool;
 
 use crate::Report;
 

@@ -1,12 +1,13 @@
 use argosmith_model::apps::Source;
 use argosmith_model::arc::{RunnerGroup, RunnerLabel};
+use argosmith_model::review::containers;
 use argosmith_model::{
     Checked, GitHubUrl, Image, LabelKey, LabelValue, Name, ObjectName, Origin, Owner, RepoPath,
     Url, Value,
 };
 use argosmith_plan::Plan;
 use argosmith_plan::apps::non_string;
-use argosmith_plan::arc::{Pool, containers};
+use argosmith_plan::arc::Pool;
 use argosmith_plan::sets::{Pattern, Searched};
 
 use crate::{Report, Survey};

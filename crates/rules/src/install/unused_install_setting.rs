@@ -70,11 +70,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         for (names, _, needs) in groups.into_iter().filter(|(_, applies, _)| !applies) {
             for name in names {
-                if let Some(origin) = argocd
-                    .lookup(name)
-                    .filter(|field| field.has_value())
-                    .and_then(|field| field.written_at())
-                {
+                if let Some(origin) = argocd.given_at(name) {
                     unused(name, origin, needs);
                 }
             }

@@ -1,7 +1,7 @@
 use argosmith_argocd::{Deployment, same_repo};
 use argosmith_model::Value;
+use argosmith_model::review::containers;
 use argosmith_plan::apps::is_exact_version;
-use argosmith_plan::arc::containers;
 
 use super::{applications, known};
 use crate::Report;

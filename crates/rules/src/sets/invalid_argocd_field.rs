@@ -1,8 +1,7 @@
 use std::collections::HashSet;
 
-use argosmith_argocd::{Instance, Problem, ProblemKind, Via, shape};
+use argosmith_argocd::{Deployment, Instance, Problem, ProblemKind, Via, shape};
 use argosmith_model::Owner;
-use argosmith_plan::Plan;
 
 use crate::Report;
 
@@ -34,27 +33,30 @@ rule! {
     name = "invalid-argocd-field",
     level = Error,
     allowable = true,
-    check = check,
+    deployment = check,
 }
 
-fn check(plan: &Plan, report: &mut Report<'_>) {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
     let mut reported = HashSet::new();
-    // A pool's Application speaks for the set that is derived from it.
-    let pool_sets: HashSet<_> = plan
-        .arc
-        .pools
-        .iter()
-        .map(|pool| &plan.deployment.applications[pool.application])
+    // A set that is derived from its Applications, as that of pools is, was not run. They speak for it.
+    let applications = deployment.applications.iter();
+    let mut derived: HashSet<_> = applications
         .filter_map(|one| match &one.via {
             Via::Set(name) => Some((&one.instance.name, name.as_str())),
             _ => None,
         })
         .collect();
-    for one in &plan.deployment.objects {
+    for set in &deployment.sets {
+        derived.remove(&(
+            &set.template.instance.name,
+            set.object["metadata"]["name"].text(),
+        ));
+    }
+    for one in &deployment.objects {
         let key = (&one.instance.name, one.object["metadata"]["name"].text());
         let shape = match one.object["kind"].text() {
             "AppProject" => &shape::PROJECT,
-            "ApplicationSet" if !pool_sets.contains(&key) => &shape::APPLICATION_SET,
+            "ApplicationSet" if !derived.contains(&key) => &shape::APPLICATION_SET,
             _ => continue,
         };
         let mut problems = shape.check(&one.object);
@@ -67,7 +69,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         }
     }
     // What a `templatePatch` gives is checked as it is applied.
-    for set in &plan.deployment.sets {
+    for set in &deployment.sets {
         let is_field = |one: &&Problem| one.kind.is_about_a_field();
         for problem in set.problems.iter().filter(is_field) {
             report.add(
@@ -78,7 +80,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
     }
-    for one in &plan.deployment.applications {
+    for one in &deployment.applications {
         if matches!(&one.via, Via::Set(name) if reported.contains(&(&one.instance.name, name.as_str())))
         {
             continue;

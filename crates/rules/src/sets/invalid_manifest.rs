@@ -1,4 +1,4 @@
-use argosmith_argocd::{Problem, ProblemKind};
+use argosmith_argocd::{Deployment, Problem, ProblemKind};
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -42,12 +42,12 @@ rule! {
     name = "invalid-manifest",
     level = Error,
     allowable = true,
-    check = check,
+    check = check_objects,
+    deployment = check,
 }
 
-/// Lowering finds the faults of files, as it reads them.
-fn check(plan: &Plan, report: &mut Report<'_>) {
-    for (application, source) in plan.deployment.sources() {
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for (application, source) in deployment.sources() {
         let in_file =
             |one: &&Problem| one.kind == ProblemKind::Unreadable && one.origin.data().is_some();
         for problem in source.problems().filter(in_file) {
@@ -55,7 +55,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             report.add(&application.owner, problem.origin, message, &problem.help);
         }
     }
-    // These may be rendered with a chart, and then no source holds them yet.
+}
+
+/// An app's `objects` may be rendered with a chart, and then no source holds them yet.
+fn check_objects(plan: &Plan, report: &mut Report<'_>) {
     for app in &plan.apps.apps {
         for object in &app.objects {
             let name = object["metadata"]["name"]
