@@ -4,6 +4,7 @@
 pub mod cluster;
 #[doc(hidden)]
 pub mod commands;
+mod findings;
 #[doc(hidden)]
 pub mod manifests;
 #[doc(hidden)]
@@ -14,7 +15,8 @@ pub mod project;
 #[doc(hidden)]
 pub mod repository;
 mod style;
-mod tools;
+#[doc(hidden)]
+pub mod tools;
 mod workspace;
 
 #[doc(hidden)]

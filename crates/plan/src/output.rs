@@ -27,9 +27,7 @@ impl Output {
 
     /// Whether any finding is an error.
     pub fn has_errors(&self) -> bool {
-        self.findings
-            .iter()
-            .any(|finding| finding.level == Level::Error)
+        self.findings.iter().any(Finding::is_error)
     }
 
     /// The fact of that name; the default if lowering left none.
@@ -73,16 +71,16 @@ pub enum Level {
     Error,
 }
 
-/// One fault of a fleet.
+/// One thing that is wrong: in a config, in what it renders to, or on a cluster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
-    /// The rule that it breaks.
+    /// The rule that it breaks; empty if there is none to explain it.
     pub rule: String,
     /// How much it matters.
     pub level: Level,
     /// What would go wrong.
     pub message: String,
-    /// How to fix it.
+    /// How to fix it, unless the message says that.
     pub help: String,
     /// The token that raises it; empty if only `fleet!()` can.
     pub token: String,
@@ -92,6 +90,9 @@ pub struct Finding {
     pub data: Option<Place>,
     /// The macro calls that would each need an `allow` to silence it; none if its rule takes none.
     pub allowed_at: Vec<Place>,
+    /// All that the compiler has printed for it, in colour, if this is one of its messages.
+    #[serde(skip)]
+    pub shown: Option<String>,
 }
 
 /// A place in a file.
@@ -105,7 +106,38 @@ pub struct Place {
     pub column: u32,
 }
 
+impl Place {
+    /// A whole file.
+    pub fn file(file: impl Into<String>) -> Place {
+        Place {
+            file: file.into(),
+            line: 0,
+            column: 0,
+        }
+    }
+}
+
 impl Finding {
+    /// One of no rule, at no place.
+    pub fn new(level: Level, message: impl Into<String>, help: impl Into<String>) -> Finding {
+        Finding {
+            rule: String::new(),
+            level,
+            message: message.into(),
+            help: help.into(),
+            token: String::new(),
+            source: None,
+            data: None,
+            allowed_at: Vec::new(),
+            shown: None,
+        }
+    }
+
+    /// Whether it is more than a warning.
+    pub fn is_error(&self) -> bool {
+        self.level == Level::Error
+    }
+
     /// What the compiler shows.
     pub fn text(&self) -> String {
         let place = self

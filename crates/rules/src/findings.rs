@@ -82,9 +82,6 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
     let allowable = rule(&problem.rule).is_none_or(|rule| rule.allowable);
     Finding {
         rule: problem.rule.to_string(),
-        level,
-        message,
-        help: problem.help,
         token: raised_at.token().into(),
         source: place(raised_at),
         data: problem.origin.data().map(|data| Place {
@@ -97,5 +94,6 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
             .filter(|_| allowable)
             .filter_map(place)
             .collect(),
+        ..Finding::new(level, message, problem.help)
     }
 }

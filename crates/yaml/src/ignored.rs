@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::Stdio;
+
+use crate::{Git, RunningGit};
 
 /// The ignored files of the checkout around a fleet. Git is started by the first question.
 pub struct Ignored {
@@ -12,7 +14,7 @@ pub struct Ignored {
     /// The checkout's top, once it was looked for.
     top: Option<Option<PathBuf>>,
     /// One for the checkout, and one for each submodule in it.
-    gits: HashMap<PathBuf, Git>,
+    gits: HashMap<PathBuf, CheckIgnore>,
 }
 
 impl Ignored {
@@ -80,10 +82,10 @@ impl Ignored {
         }
     }
 
-    fn git(&mut self, top: &Path) -> io::Result<&mut Git> {
+    fn git(&mut self, top: &Path) -> io::Result<&mut CheckIgnore> {
         Ok(match self.gits.entry(top.into()) {
             Entry::Occupied(running) => running.into_mut(),
-            Entry::Vacant(place) => place.insert(Git::start(top)?),
+            Entry::Vacant(place) => place.insert(CheckIgnore::start(top)?),
         })
     }
 }
@@ -94,29 +96,19 @@ pub fn checkout(folder: &Path) -> Option<&Path> {
 }
 
 /// A running `git check-ignore`.
-struct Git {
+struct CheckIgnore {
     top: PathBuf,
-    child: Child,
-    answers: BufReader<ChildStdout>,
+    git: RunningGit,
 }
 
-impl Git {
-    fn start(top: &Path) -> io::Result<Git> {
+impl CheckIgnore {
+    fn start(top: &Path) -> io::Result<CheckIgnore> {
         // With the index, Git would go through all of it for each question.
-        let mut child = Command::new("git")
-            .args(["check-ignore", "--no-index", "--stdin", "-z"])
-            .args(["--verbose", "--non-matching"])
-            .env("GIT_FLUSH", "1")
-            .current_dir(top)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let answers = child.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
-        Ok(Git {
+        #[rustfmt::skip]
+        let arguments = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"];
+        Ok(CheckIgnore {
             top: top.into(),
-            child,
-            answers: BufReader::new(answers),
+            git: Git::at(top).start(&arguments, Stdio::piped())?,
         })
     }
 
@@ -126,10 +118,7 @@ impl Git {
         }
         // After `./`, a colon is not the start of a pathspec's magic.
         let path = Path::new(".").join(path.strip_prefix(&self.top).unwrap_or(path));
-        let pattern = self.pattern(&path).map_err(|_| {
-            let said = self.child.stderr.take().map(io::read_to_string);
-            refusal(&said.and_then(Result::ok).unwrap_or_default())
-        })?;
+        let pattern = (self.pattern(&path)).map_err(|_| refusal(&self.git.last_words()))?;
         if matches!(pattern.first(), None | Some(b'!')) {
             return Ok(false);
         }
@@ -138,9 +127,8 @@ impl Git {
 
     /// The last pattern that matches `path`; empty if none does.
     fn pattern(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let questions = self.child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
-        questions.write_all(&[path.as_os_str().as_encoded_bytes(), b"\0"].concat())?;
-        let mut fields = (&mut self.answers).split(0);
+        let question = [path.as_os_str().as_encoded_bytes(), b"\0"].concat();
+        let mut fields = self.git.ask(&question)?.split(0);
         let mut next = || fields.next().ok_or(ErrorKind::UnexpectedEof)?;
         let (_file, _line, pattern, _path) = (next()?, next()?, next()?, next()?);
         Ok(pattern)
@@ -149,15 +137,8 @@ impl Git {
 
 /// The lines of Git's index for `path` and what is below it.
 fn staged(top: &Path, path: &Path) -> io::Result<String> {
-    let listed = Command::new("git")
-        .args(["--literal-pathspecs", "ls-files", "--stage", "--"])
-        .arg(path)
-        .current_dir(top)
-        .output()?;
-    match listed.status.success() {
-        true => Ok(String::from_utf8_lossy(&listed.stdout).into()),
-        false => Err(refusal(&String::from_utf8_lossy(&listed.stderr))),
-    }
+    let listed = Git::at(top).run_on(&["--literal-pathspecs", "ls-files", "--stage"], path)?;
+    listed.map_err(|said| refusal(&said))
 }
 
 fn refusal(said: &str) -> io::Error {
@@ -165,11 +146,4 @@ fn refusal(said: &str) -> io::Error {
         "cannot tell which files Git ignores, since `git` says: {}",
         said.trim()
     ))
-}
-
-impl Drop for Git {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.child.wait();
-    }
 }

@@ -44,7 +44,7 @@ impl Checkout {
             Vec::from_iter(apps.iter().map(on_ci))
         ];
         let outcome = render(&with_files(case, &self.root, "").clean(), &self.context).unwrap();
-        if outcome.problems.iter().all(|problem| !problem.is_error) {
+        if outcome.problems.iter().all(|problem| !problem.is_error()) {
             for (path, text) in rendered_tree(&outcome) {
                 write(&self.context.manifests, &[(&path, &text)]);
             }
@@ -63,7 +63,7 @@ impl Checkout {
         write_chart(&self.root, "odd", &[("templates/odd.yaml", template)]);
         let outcome = self.generate(&[app!(name = "odd", source = helm!(path = "odd"))]);
         assert!(
-            matches!(&outcome.problems[..], [only] if only.is_error),
+            matches!(&outcome.problems[..], [only] if only.is_error()),
             "{:?}",
             outcome.problems
         );
@@ -249,7 +249,7 @@ fn only_what_changed_is_rendered(lab: &Lab) {
     assert!(
         refused
             .iter()
-            .all(|problem| problem.is_error && problem.message.contains("has changed since")),
+            .all(|problem| problem.is_error() && problem.message.contains("has changed since")),
         "{refused:?}"
     );
     checkout.context.update_charts = true;
@@ -318,7 +318,7 @@ fn unknown_values_are_warnings(lab: &Lab) {
     };
     let messages: Vec<_> = first
         .iter()
-        .filter(|problem| !problem.is_error)
+        .filter(|problem| !problem.is_error())
         .map(|problem| problem.message.clone())
         .collect();
     assert_eq!(

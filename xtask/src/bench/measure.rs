@@ -57,7 +57,7 @@ impl Bench {
     }
 
     pub fn run(&self, command: &mut Command, folder: &Path) -> Result<()> {
-        argosmith_cli::project::leave_cargo(command);
+        argosmith_cli::tools::cargo::leave(command);
         let path = format!("{}/tools/bin:{}", self.folder.display(), env::var("PATH")?);
         let output = command
             .env("PATH", path)

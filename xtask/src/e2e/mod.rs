@@ -69,7 +69,7 @@ fn test(arguments: &[String]) -> Result<bool> {
     tools::install(&root.join("tests/lab/environment.yml"), &tools)?;
     let inputs = upstream::locate(&cache, &tools)?;
 
-    let mut cargo = argosmith_cli::project::cargo();
+    let mut cargo = argosmith_cli::tools::cargo::command();
     cargo
         .current_dir(root)
         .env("ARGOSMITH_E2E_TOOLS", &tools)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use argosmith_model::{Checked, GitHubUrl, Name, RepoUrl, Revision};
 
+use crate::tools::rustfmt;
 use crate::workspace::checkout::{self, Checkout};
 use crate::workspace::scaffold::{Place, Scaffold};
 use crate::workspace::source::Source;
@@ -84,7 +85,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .replace("@BRANCH@", &rust::string(&place.branch))
             .replace("@GITHUB@", &rust::string(&github))
             .replace("@REPO@", &rust::string(&repo));
-        rust::format(text)
+        rustfmt::format(text)
     };
     let config = [
         ("lib", include_str!("../workspace/templates/lib.rs.in")),

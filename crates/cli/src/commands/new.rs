@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use argosmith_model::Name;
 use argosmith_model::arc::PoolName;
 
+use crate::tools::rustfmt;
 use crate::workspace::rust::{self, Block, Expr};
 use crate::workspace::scaffold::create;
 use crate::workspace::validate;
@@ -64,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         addition.returns,
         Expr::from(addition.block).print(4, 0),
     );
-    let mut files = vec![(format!("src/{module}.rs"), rust::format(source))];
+    let mut files = vec![(format!("src/{module}.rs"), rustfmt::format(source))];
     files.extend(addition.data);
     let is_taken = lib.lines().any(|line| module_of(line) == Some(&module));
     if is_taken || files.iter().any(|(file, _)| config.join(file).exists()) {

@@ -5,14 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::{Seek, Write};
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use argosmith_plan::stored::fingerprint;
 
 use crate::project::Project;
+use crate::tools::git::Git;
 use crate::tree::{Change, Changes, Record};
 
 /// A file that does not hold what the last run here wrote.
@@ -149,12 +148,5 @@ fn commits(manifests: &Path) -> HashMap<String, Option<String>> {
 }
 
 fn git(folder: &Path, arguments: &[&str], input: &str) -> Option<String> {
-    // Unlike a pipe, a file cannot fill up while Git waits for its output to be read.
-    let mut file = tempfile::tempfile().ok()?;
-    file.write_all(input.as_bytes()).ok()?;
-    file.rewind().ok()?;
-    let mut git = Command::new("git");
-    git.args(arguments).current_dir(folder).stdin(file);
-    let output = git.output().ok().filter(|it| it.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    Git::at(folder).feed(arguments, input).ok()?.ok()
 }

@@ -8,9 +8,9 @@ use argosmith_plan::apps::{GIT_FACT, GitAnswer, LOCK_FILE, RENDERS_FACT, Render}
 
 use crate::project::{Broken, Evaluation};
 use crate::repository::render::{self, Context};
-use crate::style::{self, count};
+use crate::style::count;
 use crate::tools::git;
-use crate::tree;
+use crate::{findings, tree};
 
 /// The flags of `generate` that concern other tools.
 #[derive(clap::Args, Default)]
@@ -40,23 +40,8 @@ pub(super) fn files(
     let git = git_answer(evaluation, flags, only_check, &context)?;
     let renders: Vec<Render> = evaluation.output.fact(RENDERS_FACT)?;
     let outcome = render::run(&renders, git, &context)?;
-    for problem in &outcome.problems {
-        let (what, help) = problem
-            .message
-            .split_once('\n')
-            .unwrap_or((&problem.message, ""));
-        let text = format!("{what}\n  --> {}\n{help}", problem.source);
-        match problem.is_error {
-            true => style::error(text.trim_end()),
-            false => style::warn(text.trim_end()),
-        }
-    }
-    match outcome
-        .problems
-        .iter()
-        .filter(|problem| problem.is_error)
-        .count()
-    {
+    findings::eprint(&outcome.problems, &context.workspace);
+    match findings::errors(&outcome.problems) {
         0 => {}
         failed => {
             return Err(Broken(format!(

@@ -8,12 +8,14 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail};
 use argosmith_model::Value;
-use argosmith_plan::{Level, Output, OutputFile, stored};
+use argosmith_plan::{Finding, Output, OutputFile, stored};
 
-use super::cargo::{self, Checked, CompilerMessage};
+use super::checked::{self, Checked};
 use super::fresh::Notes;
-use super::{Broken, Evaluation, Project, included, leave_cargo};
+use super::{Broken, Evaluation, Project, included};
+use crate::findings;
 use crate::style::count;
+use crate::tools::cargo;
 
 /// A stale dependency can hide a stale user of it, and a file can change while Cargo runs.
 const ATTEMPTS: usize = 5;
@@ -21,8 +23,10 @@ const ATTEMPTS: usize = 5;
 /// What checking a config gave.
 #[derive(Default)]
 pub struct Build {
-    /// What the compiler said, findings included.
-    pub messages: Vec<CompilerMessage>,
+    /// What to show a person: the compiler's messages, which raise the rules' findings too.
+    pub messages: Vec<Finding>,
+    /// Each fault once, under its rule.
+    pub findings: Vec<Finding>,
     /// What the build stage left, if it got to run.
     pub output: Option<Output>,
     stage: Option<Stage>,
@@ -40,7 +44,7 @@ pub(super) struct Stage {
 impl Stage {
     fn command(&self, project: &Project) -> Command {
         let mut command = Command::new(&self.program);
-        leave_cargo(&mut command);
+        cargo::leave(&mut command);
         command
             .current_dir(&project.config)
             .env("CARGO_MANIFEST_DIR", &project.config)
@@ -79,7 +83,7 @@ impl Project {
         for _ in 0..ATTEMPTS {
             let started = SystemTime::now();
             let run = format!("{} {started:?}", process::id());
-            let checked = cargo::check(self, &run)?;
+            let checked = checked::check(self, &run)?;
             let mut is_current = true;
             for unit in &checked.units {
                 if !notes.prove(unit, started, &self.target) {
@@ -101,7 +105,8 @@ impl Project {
     fn load(&self, checked: Checked, run: &str) -> Result<Option<Build>> {
         checked.ran()?;
         let mut build = Build {
-            messages: checked.messages,
+            messages: checked.said.messages(),
+            findings: checked.said.messages(),
             ..Build::default()
         };
         let left = |out: &PathBuf| fs::read_to_string(out.join(stored::FILE)).ok();
@@ -132,7 +137,9 @@ impl Project {
         let opened: Vec<_> = output.opened.iter().map(|it| self.root.join(it)).collect();
         let sources = checked.units.iter().flat_map(|unit| &unit.sources);
         let read: BTreeSet<_> = sources.chain(&opened).map(PathBuf::as_path).collect();
-        build.messages.extend(included::faults(self, read, &text)?);
+        let faults = included::faults(self, read, &text)?;
+        build.findings = [checked.said.besides(&output.findings), faults.clone()].concat();
+        build.messages.extend(faults);
         Ok(Some(Build {
             output: Some(output),
             stage: Some(stage),
@@ -172,20 +179,9 @@ impl Build {
 
     /// How many errors there are. The plan's own count stands in if the compiler was silenced.
     pub fn errors(&self) -> usize {
-        let compiled = self
-            .messages
-            .iter()
-            .filter(|message| message.level == Level::Error)
-            .count();
-        let planned = self
-            .output
-            .iter()
-            .flat_map(|output| &output.findings)
-            .filter(|finding| finding.level == Level::Error);
-        if compiled > 0 {
-            compiled
-        } else {
-            planned.count()
+        match findings::errors(&self.messages) {
+            0 => findings::errors(&self.findings),
+            compiled => compiled,
         }
     }
 
@@ -197,16 +193,9 @@ impl Build {
                 stage: self.stage,
                 stored: self.stored,
             }),
-            (errors, output) => {
-                if !self
-                    .messages
-                    .iter()
-                    .any(|message| message.level == Level::Error)
-                {
-                    output
-                        .iter()
-                        .flat_map(|output| &output.findings)
-                        .for_each(|finding| crate::style::error(finding.text()));
+            (errors, _) => {
+                if findings::errors(&self.messages) == 0 {
+                    findings::eprint(&self.findings, &project.root);
                 }
                 Err(Broken(format!("the fleet has {}", count(errors, "error"))).into())
             }

@@ -4,56 +4,43 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use argosmith_model::{RepoPath, diagnostic_text};
-use argosmith_plan::{Level, Place};
+use argosmith_model::RepoPath;
+use argosmith_plan::{Finding, Level, Place};
 use argosmith_yaml::Ignored;
 
-use super::{CompilerMessage, Project};
-use crate::style::ERROR;
+use super::Project;
 use crate::tools::git::keeps_crlf;
 use crate::workspace::checkout::slashed;
 
 /// An error for each of `files` that would make `plan` differ in another checkout.
-pub fn faults(
-    project: &Project,
-    files: BTreeSet<&Path>,
-    plan: &str,
-) -> Result<Vec<CompilerMessage>> {
+pub fn faults(project: &Project, files: BTreeSet<&Path>, plan: &str) -> Result<Vec<Finding>> {
     let (mut ignored, mut faults) = (Ignored::around(&project.root), Vec::new());
     let has_crlf = plan.contains("\\r\\n");
     for file in files {
         if file.starts_with(&project.target) {
             continue;
         }
-        let (rule, message, help) = if ignored.holds(file)? {
+        let (message, help) = if ignored.holds(file)? {
             (
-                "unreadable-file",
                 "Git ignores this file, and the config could copy what it holds into manifests/",
                 "keep a secret in a Secret; if the file holds none, commit it with `git add --force`",
             )
         } else if has_crlf && shows_crlf(file, plan) && !keeps_crlf(file)? {
             (
-                "unreadable-file",
                 "this file's CRLF line ends would reach manifests/, which then differs in other checkouts",
                 "read it with `argosmith::read`, or give it an `eol` in .gitattributes and check it out again",
             )
         } else {
             continue;
         };
-        let name = match file.strip_prefix(&project.workspace) {
+        let name = match file.strip_prefix(&project.root) {
             Ok(inside) => RepoPath::join([slashed(inside).as_str()]),
             Err(_) => file.display().to_string(),
         };
-        let message = diagnostic_text(rule, &format!("{name}: {message}"), help);
-        faults.push(CompilerMessage {
-            level: Level::Error,
-            rendered: format!("{ERROR}error{ERROR:#}: {message}\n\n"),
-            message,
-            place: Some(Place {
-                file: name,
-                line: 0,
-                column: 0,
-            }),
+        faults.push(Finding {
+            rule: "unreadable-file".into(),
+            data: Some(Place::file(name)),
+            ..Finding::new(Level::Error, message, help)
         });
     }
     Ok(faults)

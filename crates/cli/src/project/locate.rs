@@ -1,33 +1,12 @@
 //! Asks Cargo which package is the config.
 
-use std::env;
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Context, Result, bail};
-use cargo_metadata::{DependencyKind, MetadataCommand, Package};
+use anyhow::{Result, anyhow, bail};
+use cargo_metadata::{DependencyKind, Package};
 
 use super::Project;
-
-/// The Cargo that runs us, for a call of its own.
-pub fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    leave_cargo(&mut cargo);
-    cargo
-}
-
-/// Drops what the `cargo xtask` around us has set: that would make another Cargo rebuild.
-pub fn leave_cargo(command: &mut Command) {
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_")
-            || text.starts_with("CARGO_MANIFEST_")
-            || text == "OUT_DIR"
-        {
-            command.env_remove(&name);
-        }
-    }
-}
+use crate::tools::cargo;
 
 fn is_config(package: &Package) -> bool {
     package.dependencies.iter().any(|dependency| {
@@ -36,16 +15,8 @@ fn is_config(package: &Package) -> bool {
 }
 
 pub(super) fn project(folder: &Path) -> Result<Project> {
-    let output = cargo()
-        .args(["metadata", "--no-deps", "--format-version=1"])
-        .current_dir(folder)
-        .output()
-        .context("cannot run `cargo`")?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        bail!("there is no fleet here; Cargo says:\n{}", said.trim_end());
-    }
-    let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?;
+    let metadata = cargo::metadata(folder)?
+        .map_err(|said| anyhow!("there is no fleet here; Cargo says:\n{said}"))?;
     crate::workspace::source::check_version(metadata.workspace_root.as_std_path())?;
     let mut fleets: Vec<_> = metadata
         .packages

@@ -1,7 +1,8 @@
 //! Finds a fleet's config crate. The tool never links it, so an edit never rebuilds the tool.
 
 mod build;
-mod cargo;
+mod checked;
+mod compiler;
 mod fresh;
 mod included;
 mod locate;
@@ -13,8 +14,6 @@ use std::{env, fmt};
 use anyhow::{Context, Result};
 use argosmith_plan::Output;
 pub use build::Build;
-pub use cargo::CompilerMessage;
-pub use locate::{cargo, leave_cargo};
 use sha2::{Digest, Sha256};
 
 /// One fleet in a Cargo workspace.
@@ -92,9 +91,7 @@ impl Project {
     /// Builds the config, shows its errors and warnings on stderr, and fails if there is an error.
     pub fn evaluate(&self) -> Result<Evaluation> {
         let build = self.build()?;
-        for message in &build.messages {
-            anstream::eprint!("{}", message.rendered);
-        }
+        crate::findings::eprint(&build.messages, &self.root);
         build.into_evaluation(self)
     }
 }

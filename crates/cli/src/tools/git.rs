@@ -1,70 +1,31 @@
-//! Running Git, and asking it for the repository, its default branch and a file's line ends.
+//! Asking Git for blobs, the repository, its default branch and a file's line ends.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::io::{self, BufRead, Read};
+use std::path::Path;
+use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use argosmith_plan::apps::GitAnswer;
+pub use argosmith_yaml::Git;
+use argosmith_yaml::RunningGit;
 
 /// What a default branch is usually called.
 const USUAL: [&str; 3] = ["main", "master", "trunk"];
 
-/// Git, run in one folder.
-#[derive(Clone)]
-pub struct Git(PathBuf);
-
-impl Git {
-    pub fn at(folder: &Path) -> Git {
-        Git(folder.into())
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.0
-    }
-
-    /// What it prints, or its message. An error if it cannot be started.
-    pub fn run(&self, arguments: &[&str]) -> Result<Result<String, String>> {
-        let printed = super::output_bytes(&mut self.command(arguments))?;
-        // A file's name need not be UTF-8.
-        Ok(printed.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-    }
-
-    /// What it prints. Its message is an error.
-    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
-        self.run(arguments)?.map_err(|said| anyhow!("git: {said}"))
-    }
-
-    /// Its answer without the line end, if it has one.
-    pub fn line(&self, arguments: &[&str]) -> Option<String> {
-        Some(self.ask(arguments).ok()?.trim().to_owned())
-    }
-
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.current_dir(&self.0).args(arguments);
-        command
-    }
-}
-
 /// The blobs of a clone, all read through one `git cat-file`.
-pub struct Blobs(Mutex<(Child, BufReader<ChildStdout>)>);
+pub struct Blobs(Mutex<RunningGit>);
 
 impl Blobs {
     pub fn open(git: &Git) -> Result<Blobs> {
-        let mut command = git.command(&["cat-file", "--batch"]);
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.context("could not run `git`")?;
-        let answers = child.stdout.take().context("could not read from `git`")?;
-        Ok(Blobs(Mutex::new((child, BufReader::new(answers)))))
+        let running = git.start(&["cat-file", "--batch"], Stdio::inherit())?;
+        Ok(Blobs(Mutex::new(running)))
     }
 
     pub fn read(&self, id: &str) -> io::Result<Vec<u8>> {
-        let (child, answers) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let questions = child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        questions.write_all(format!("{id}\n").as_bytes())?;
+        let mut git = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let answers = git.ask(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
         let size = header
@@ -78,13 +39,6 @@ impl Blobs {
         blob.set_limit(blob.limit() + 1);
         io::copy(&mut blob, &mut io::sink())?;
         bytes
-    }
-}
-
-impl Drop for Blobs {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.0.get_mut().map(|(child, _)| child.wait());
     }
 }
 

@@ -1,12 +1,10 @@
 //! What Git knows about a folder.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::tools;
-use crate::tools::git::Remote;
+use crate::tools::git::{Git, Remote};
 
 /// The Git checkout around a folder, which need not exist yet.
 pub struct Checkout {
@@ -22,11 +20,8 @@ impl Checkout {
     /// `folder` comes from [`resolve`].
     pub fn around(folder: &Path) -> Option<Checkout> {
         let existing = folder.ancestors().find(|folder| folder.is_dir())?;
-        let mut git = Command::new("git");
-        git.current_dir(existing)
-            .args(["rev-parse", "--show-toplevel"]);
-        let root = tools::output(&mut git).ok()?.ok()?;
-        let root = Path::new(root.trim()).canonicalize().ok()?;
+        let root = Git::at(existing).line(&["rev-parse", "--show-toplevel"])?;
+        let root = Path::new(&root).canonicalize().ok()?;
         let remote = Remote::of(existing).ok()?.ok()?;
         Some(Checkout {
             folder: slashed(folder.strip_prefix(&root).ok()?),
@@ -47,11 +42,7 @@ impl Checkout {
 
     /// Whether any file under `folder` is committed or staged.
     pub fn tracks(folder: &Path) -> bool {
-        let listed = Command::new("git")
-            .current_dir(folder)
-            .arg("ls-files")
-            .output();
-        listed.is_ok_and(|listed| !listed.stdout.is_empty())
+        (Git::at(folder).line(&["ls-files"])).is_some_and(|listed| !listed.is_empty())
     }
 }
 

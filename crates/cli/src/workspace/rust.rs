@@ -1,8 +1,5 @@
 //! Prints Rust source, laid out as rustfmt would so that it reads well where rustfmt is absent.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use argosmith_model::{Data, Origin, Value, shifts_with_its_call};
 
 const WIDTH: usize = 100;
@@ -269,26 +266,6 @@ pub fn comment(marker: &str, text: &str) -> String {
         }
     }
     lines.iter().map(|line| format!("{line}\n")).collect()
-}
-
-/// `source` as rustfmt leaves it, or unchanged if that is not installed.
-pub fn format(source: String) -> String {
-    let run = || {
-        let mut rustfmt = Command::new("rustfmt")
-            .args(["--edition", "2024"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok()?;
-        // rustfmt reads all of its input before it writes.
-        rustfmt.stdin.take()?.write_all(source.as_bytes()).ok()?;
-        let output = rustfmt.wait_with_output().ok()?;
-        String::from_utf8(output.stdout)
-            .ok()
-            .filter(|_| output.status.success())
-    };
-    run().unwrap_or(source)
 }
 
 #[cfg(test)]

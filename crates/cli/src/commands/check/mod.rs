@@ -2,22 +2,19 @@
 
 mod workflows;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anstream::{print, println};
+use anstream::println;
 use anyhow::Result;
 use argosmith_model::RepoPath;
+use argosmith_plan::Finding;
 use argosmith_plan::arc::workflows::{FACT, Tally};
-use argosmith_plan::{Finding, Level, Place};
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::project::{Build, CompilerMessage, Project};
-use crate::style::{ERROR, count};
-
-/// The version of `--format json`.
-const JSON_FORMAT: u32 = 1;
+use crate::findings::{self, COMPILER, Format};
+use crate::project::Project;
+use crate::workspace::checkout::slashed;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -32,177 +29,54 @@ pub struct Flags {
     repo: Option<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// As the compiler shows them
-    Human,
-    /// One JSON object, for tools
-    Json,
-    /// Annotations, for a GitHub workflow
-    Github,
-}
-
-/// A finding, or a message of the compiler's own. Paths start at the repository's root.
+/// What the JSON has besides the findings.
 #[derive(Serialize)]
-struct Entry {
-    rule: String,
-    level: Level,
-    message: String,
-    help: String,
-    place: Option<Place>,
-    data_place: Option<Place>,
-}
-
-#[derive(Serialize)]
-struct Report {
-    format: u32,
-    findings: Vec<Entry>,
+struct More {
     workflows: Tally,
 }
 
 pub fn run(flags: &Flags) -> Result<Outcome> {
     let project = Project::find()?;
     let build = project.build()?;
-    let mut findings = entries(&project, &build);
-    let mut tally: Tally = build
-        .output
-        .as_ref()
-        .map(|output| output.fact(FACT))
-        .transpose()?
-        .unwrap_or_default();
-    let mut elsewhere = Vec::new();
-    if let Some(folder) = flags.workflows.as_ref().filter(|_| build.output.is_some()) {
-        let verdict = workflows::check(&project, folder, flags.repo.as_deref())?;
-        (elsewhere, tally) = (verdict.findings, verdict.tally);
+    let (mut elsewhere, mut tally) = (Vec::new(), Tally::default());
+    match (&build.output, &flags.workflows) {
+        (Some(_), Some(folder)) => {
+            let verdict = workflows::check(&project, folder, flags.repo.as_deref())?;
+            (elsewhere, tally) = (verdict.findings, verdict.tally);
+        }
+        (Some(output), None) => tally = output.fact(FACT)?,
+        (None, _) => {}
     }
-    findings.extend(elsewhere.iter().map(|finding| Entry {
-        rule: finding.rule.clone(),
-        level: finding.level,
-        message: finding.message.clone(),
-        help: finding.help.clone(),
-        place: None,
-        data_place: finding.data.clone(),
-    }));
-    let errors = findings
-        .iter()
-        .filter(|entry| entry.level == Level::Error)
-        .count();
+    let own = build.findings.iter().map(|one| from_top(&project, one));
+    let all = Vec::from_iter(own.chain(elsewhere.iter().cloned()));
     match flags.format {
         Format::Human => {
-            build
-                .messages
-                .iter()
-                .for_each(|message| print!("{}", message.rendered));
-            for finding in &elsewhere {
-                println!("{ERROR}error{ERROR:#}: {}\n", finding.text());
-            }
+            findings::print(&build.messages, &project.root);
+            findings::print(&elsewhere, Path::new(""));
             if tally.files > 0 {
                 println!("{}", workflows::summary(&tally));
             }
-            println!(
-                "{}, {}",
-                count(errors, "error"),
-                count(findings.len() - errors, "warning")
-            );
+            println!("{}", findings::totals(&all));
         }
-        Format::Github => findings
-            .iter()
-            .for_each(|entry| println!("{}", annotation(entry))),
-        Format::Json => println!(
-            "{}",
-            serde_json::to_string_pretty(&Report {
-                format: JSON_FORMAT,
-                findings,
-                workflows: tally,
-            })?
-        ),
+        Format::Github => (all.iter()).for_each(|one| println!("{}", findings::annotation(one))),
+        Format::Json => println!("{}", findings::json(&all, More { workflows: tally })?),
     }
-    Ok(if errors == 0 {
-        Outcome::Clean
-    } else {
-        Outcome::Found
-    })
+    Ok(findings::outcome(&all))
 }
 
-fn entries(project: &Project, build: &Build) -> Vec<Entry> {
+/// The finding with its places named from the top of the repository.
+fn from_top(project: &Project, finding: &Finding) -> Finding {
     let top = project.checkout().unwrap_or(&project.workspace);
-    let from_top = |folder: &Path, place: &Option<Place>| {
-        let prefix = folder
-            .strip_prefix(top)
-            .unwrap_or(Path::new(""))
-            .to_string_lossy()
-            .replace('\\', "/");
-        let place = place.clone()?;
-        let file = if Path::new(&place.file).is_absolute() {
-            place.file
-        } else {
-            RepoPath::join([prefix.as_str(), &place.file])
-        };
-        Some(Place { file, ..place })
+    let base = match finding.rule == COMPILER {
+        true => &project.workspace,
+        false => &project.root,
     };
-    let findings: &[Finding] = build.output.as_ref().map_or(&[], |output| &output.findings);
-    let raised: HashSet<_> = findings.iter().map(Finding::text).collect();
-    // The compiler puts words of its own before a warning of ours.
-    let ours_in = |said: &CompilerMessage| {
-        let note = said.message.split_once("`: ").map(|(_, note)| note);
-        raised.get(&said.message).or_else(|| raised.get(note?))
-    };
-    // `#![deny(warnings)]` makes an error of such a warning.
-    let errors = (build.messages.iter()).filter(|said| said.level == Level::Error);
-    let denied: HashSet<_> = errors.filter_map(ours_in).collect();
-    let ours = findings.iter().map(|finding| Entry {
-        rule: finding.rule.clone(),
-        level: match denied.contains(&finding.text()) {
-            true => Level::Error,
-            false => finding.level,
-        },
-        message: finding.message.clone(),
-        help: finding.help.clone(),
-        place: from_top(&project.root, &finding.source),
-        data_place: from_top(&project.root, &finding.data),
-    });
-    let compiler = build
-        .messages
-        .iter()
-        .filter(|said| ours_in(said).is_none() && !said.message.contains("broken_fleet"))
-        .map(|said| Entry {
-            rule: "rustc".into(),
-            level: said.level,
-            message: said.message.clone(),
-            help: String::new(),
-            place: from_top(&project.workspace, &said.place),
-            data_place: None,
-        });
-    ours.chain(compiler).collect()
-}
-
-fn annotation(entry: &Entry) -> String {
-    let text = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |value: &str| text(value).replace(':', "%3A").replace(',', "%2C");
-    let mut properties = Vec::new();
-    if let Some(place) = entry.data_place.as_ref().or(entry.place.as_ref()) {
-        properties.push(format!("file={}", property(&place.file)));
-        properties.extend(
-            [("line", place.line), ("col", place.column)]
-                .iter()
-                .filter(|(_, at)| *at > 0)
-                .map(|(name, at)| format!("{name}={at}")),
-        );
+    let prefix = base.strip_prefix(top).map(slashed).unwrap_or_default();
+    let mut finding = finding.clone();
+    for place in finding.source.iter_mut().chain(&mut finding.data) {
+        if !Path::new(&place.file).is_absolute() {
+            place.file = RepoPath::join([prefix.as_str(), &place.file]);
+        }
     }
-    properties.push(format!("title={}", property(&entry.rule)));
-    let help = if entry.help.is_empty() {
-        String::new()
-    } else {
-        format!("\nhelp: {}", entry.help)
-    };
-    format!(
-        "::{} {}::{}",
-        entry.level,
-        properties.join(","),
-        text(&format!("{}{help}", entry.message))
-    )
+    finding
 }

@@ -1,7 +1,6 @@
 //! `check --workflows`: the jobs of a checkout that the config does not name.
 
 use std::path::Path;
-use std::process::Command;
 
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
@@ -10,6 +9,7 @@ use argosmith_plan::arc::workflows::{Tally, Verdict};
 
 use crate::project::Project;
 use crate::style::count;
+use crate::tools::git::Git;
 
 /// Checks `given`, which is a checkout or its folder of workflows.
 pub(super) fn check(project: &Project, given: &Path, repository: Option<&str>) -> Result<Verdict> {
@@ -47,6 +47,7 @@ pub(super) fn check(project: &Project, given: &Path, repository: Option<&str>) -
         )
     };
     for finding in &mut verdict.findings {
+        finding.source = None;
         shorten(&mut finding.message);
         finding
             .data
@@ -66,12 +67,7 @@ pub(super) fn repository(text: &str) -> Result<String, String> {
 
 /// The repository that the checkout was cloned from, if Git knows and that is on a server.
 fn origin(folder: &Path) -> Option<String> {
-    let asked = Command::new("git")
-        .args(["remote", "get-url", "origin"])
-        .current_dir(folder)
-        .output()
-        .ok()?;
-    web_address(String::from_utf8_lossy(&asked.stdout).trim())
+    web_address(&Git::at(folder).line(&["remote", "get-url", "origin"])?)
 }
 
 /// A clone address as a web address, without any credentials in it.

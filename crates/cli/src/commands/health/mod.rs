@@ -55,10 +55,7 @@ pub fn run(command: Command) -> Result<Outcome> {
 fn load() -> Result<Vec<InstanceChecks>> {
     let project = Project::find()?;
     let build = project.build()?;
-    build
-        .messages
-        .iter()
-        .for_each(|message| anstream::eprint!("{}", message.rendered));
+    crate::findings::eprint(&build.messages, &project.root);
     let output = match build.output {
         Some(output) if output.facts.contains_key(HEALTH_FACT) => output,
         _ => return Err(crate::project::Broken("the config does not compile".into()).into()),

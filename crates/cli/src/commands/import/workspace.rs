@@ -74,7 +74,7 @@ impl<'a> Workspace<'a> {
 
         let build = self.project.build()?;
         let Some(output) = &build.output else {
-            let said: String = build.messages.into_iter().map(|it| it.rendered).collect();
+            let said: String = build.messages.into_iter().flat_map(|it| it.shown).collect();
             bail!(
                 "the config that was written does not compile, which is a bug in Argosmith\n{said}"
             );

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use argosmith_plan::apps::{Render, Step};
+use argosmith_plan::{Finding, Level, Place};
 
 use super::charts::{Charts, sha256};
 use super::helm::Helm;
 use super::kustomize::Kustomize;
 use super::stamp::Rendered;
-use super::{Context, File, Outcome, Problem, objects};
+use super::{Context, File, Outcome, objects};
 use crate::tools::Fault;
 
 enum Source<'a> {
@@ -18,10 +19,9 @@ enum Source<'a> {
 /// The app's files, or its fault as a problem. An error is a failure to run.
 pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Outcome> {
     let app = format!("`{}` on `{}`", render.app, render.cluster);
-    let problem = |is_error, message: &str| Problem {
-        is_error,
-        source: render.source.clone(),
-        message: format!("{app}: {message}"),
+    let problem = |level, message: &str| Finding {
+        source: Some(Place::file(&render.source)),
+        ..Finding::new(level, format!("{app}: {message}"), "")
     };
     let mut outcome = Outcome::default();
     match current(render, charts, context, &mut outcome.rendered) {
@@ -30,7 +30,7 @@ pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Out
                 rendered
                     .warnings
                     .iter()
-                    .map(|warning| problem(false, warning)),
+                    .map(|warning| problem(Level::Warning, warning)),
             );
             let file = |(name, body)| File {
                 path: format!("{}/{name}", render.folder),
@@ -42,7 +42,7 @@ pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Out
                 .extend(rendered.stamped(&inputs).into_iter().map(file));
         }
         Err(error) => match error.downcast::<Fault>() {
-            Ok(Fault(message)) => outcome.problems.push(problem(true, &message)),
+            Ok(Fault(message)) => outcome.problems.push(problem(Level::Error, &message)),
             Err(error) => return Err(error.context(format!("cannot render {app}"))),
         },
     }

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
-use argosmith_plan::{Content, OutputFile};
+use argosmith_plan::{Content, Finding, OutputFile};
 use charts::Charts;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -63,24 +63,13 @@ impl From<File> for OutputFile {
     }
 }
 
-/// Something wrong with what an app renders to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// Whether it keeps `generate` from writing.
-    pub is_error: bool,
-    /// The config file that declares the app.
-    pub source: String,
-    /// What is wrong, and the fix.
-    pub message: String,
-}
-
 /// The result of rendering a fleet.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// Every rendered file, the stamps and the lock file.
     pub files: Vec<File>,
     /// Errors and warnings.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Finding>,
     /// How many apps were rendered anew.
     pub rendered: usize,
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use argosmith_model::{Origin, Shape, Value};
 
-use crate::workspace::rust::{self, Block, Expr, Field, comment, identifier};
+use crate::tools::rustfmt;
+use crate::workspace::rust::{Block, Expr, Field, comment, identifier};
 
 /// The modules, each with what it holds.
 const MODULES: [(&str, &str); 8] = [
@@ -155,7 +156,7 @@ impl Config {
                 several => format!("\nuse crate::{{{}}};\n", several.join(", ")),
             };
             let text = format!("//! {topic}\n\nuse argosmith::prelude::*;\n{imports}{body}");
-            files.insert(format!("config/src/{module}.rs"), rust::format(text));
+            files.insert(format!("config/src/{module}.rs"), rustfmt::format(text));
             lib += &format!("pub mod {module};\n");
         }
         files.insert(
