@@ -21,7 +21,7 @@ pub struct PlannedApp {
     pub after: Vec<(usize, Origin)>,
     /// The apps in its `after` that its Argo CD does not deploy.
     pub after_absent: Vec<(Str, Origin)>,
-    /// Its place in [`Plan::applications`].
+    /// Its place in the deployment's `applications`.
     pub application: usize,
 }
 

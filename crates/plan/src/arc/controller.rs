@@ -29,7 +29,7 @@ pub struct Controller {
     pub namespace: Value,
     /// Its Helm release.
     pub release: Value,
-    /// Its place in [`Plan::applications`]; none if something else installs it.
+    /// Its place in the deployment's `applications`; none if something else installs it.
     pub application: Option<usize>,
 }
 

@@ -36,7 +36,7 @@ pub struct Pool {
     pub dependency: Value,
     /// What it deploys beside the chart, with the name of each file.
     pub objects: Vec<(&'static str, Vec<Value>)>,
-    /// Its place in [`Plan::applications`].
+    /// Its place in the deployment's `applications`.
     pub application: usize,
 }
 

@@ -33,7 +33,7 @@ pub struct Lowered {
     /// projects and cluster Secrets are no later.
     pub earliest_wave: BTreeMap<Str, i64>,
     terraform_namespaces: BTreeSet<(Str, Str)>,
-    /// The places of the Secrets' own Applications in [`Plan::applications`].
+    /// The places of the Secrets' own Applications in the deployment's `applications`.
     applications: Vec<usize>,
 }
 
