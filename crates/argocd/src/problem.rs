@@ -30,6 +30,8 @@ pub enum ProblemKind {
     ShadowedParameter,
     /// A generator gives nothing, so the set deletes what it gave before.
     NoMatch,
+    /// The same, because a cluster selector matches none of the clusters that are known.
+    NoCluster,
     /// A `*` in a Git file pattern matches across folders.
     DeepMatch,
     /// A field that the CRD does not have.

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use argosmith_model::credential;
 use argosmith_plan::{Finding, Level, Place};
 use serde::Serialize;
 
@@ -112,8 +113,15 @@ fn excerpt(place: &Place, base: &Path) -> Option<String> {
     Some(shown)
 }
 
-fn may_be_secret(_file: &str, _line: &str) -> bool {
-    true
+/// Only the line's file tells whether it is in a Secret, or the rest of a value that began above.
+fn may_be_secret(file: &str, line: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_alphabetic());
+    words.any(|word| credential::is_hint(&word.to_lowercase()))
+        || credential::redacted(line) != line
+        || file.lines().any(|line| {
+            let is_secret = line.contains("kind") && line.contains("Secret");
+            is_secret || credential::holds_token(line) || credential::is_assignment(line)
+        })
 }
 
 /// One object, which also has the fields of `more`.
@@ -173,4 +181,46 @@ pub fn annotation(finding: &Finding) -> String {
     }
     let properties = properties.join(",");
     format!("::{} {properties}::{}", finding.level, text(&message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(file: &str, line: u32) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("web.yaml"), file).unwrap();
+        let finding = Finding {
+            rule: "odd-port".into(),
+            source: Some(Place {
+                line,
+                column: 3,
+                ..Place::file("web.yaml")
+            }),
+            ..Finding::new(Level::Warning, "it is odd\nvery\u{7}", "mend it")
+        };
+        anstream::adapter::strip_str(&human(&finding, folder.path())).to_string()
+    }
+
+    #[test]
+    fn a_finding_is_shown_with_its_line() {
+        assert_eq!(
+            shown("spec:\n  port: 7\n", 2),
+            "warning: it is odd\n  --> web.yaml:2\n  2 |   port: 7\n    |   ^\n  very\\u{7}\n  \
+             help: mend it\n  more: cargo xtask explain odd-port\n\n"
+        );
+        assert!(!shown("spec:\n", 9).contains('|'));
+    }
+
+    #[test]
+    fn a_line_that_may_hold_a_secret_is_left_out() {
+        for file in [
+            "a:\n  dbPassword: hunter2\n",
+            "kind: Secret\n  a: hunter2\n",
+            "token: |\n  hunter2\n",
+            "a:\n  url: https://hunter2@host/x\n",
+        ] {
+            assert!(!shown(file, 2).contains("hunter2"), "{file}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! Configs use the `argosmith` crate. This one is its inside, and makes no promise of stability.
 //!
-//! Each public module is a chapter of the reference. Those that are one file only list their kinds,
+//! Each public module but `credential` is a chapter of the reference. Those that are one file only list their kinds,
 //! which are defined in `parts/` and `declarations/`.
 
 #[macro_use]
@@ -17,6 +17,7 @@ mod shorthands;
 pub mod apps;
 pub mod arc;
 mod collections;
+pub mod credential;
 mod declarations;
 mod field;
 mod fleet;

@@ -22,7 +22,7 @@ pub mod stored;
 
 pub use files::{DataFile, IgnoredFile, Unreadable};
 pub use lower::lower;
-pub use output::{Content, Finding, Level, Output, OutputFile, Place};
+pub use output::{Cause, Content, Finding, Level, Output, OutputFile, Place};
 pub use patch::{IdlePatch, Patched};
 pub use plan::{Noted, Plan, wave};
 pub use query::{EXPORT_FORMAT, answer};

@@ -90,9 +90,18 @@ pub struct Finding {
     pub data: Option<Place>,
     /// The macro calls that would each need an `allow` to silence it; none if its rule takes none.
     pub allowed_at: Vec<Place>,
+    /// Which case of its rule it is, where a command has to tell them apart.
+    pub cause: Option<Cause>,
     /// All that the compiler has printed for it, in colour, if this is one of its messages.
     #[serde(skip)]
     pub shown: Option<String>,
+}
+
+/// The cases of a rule that a command treats differently from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    /// A selector matches none of the fleet's clusters, though Argo CD may know others.
+    NoCluster,
 }
 
 /// A place in a file.
@@ -129,6 +138,7 @@ impl Finding {
             source: None,
             data: None,
             allowed_at: Vec::new(),
+            cause: None,
             shown: None,
         }
     }

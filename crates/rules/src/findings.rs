@@ -82,6 +82,7 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
     let allowable = rule(&problem.rule).is_none_or(|rule| rule.allowable);
     Finding {
         rule: problem.rule.to_string(),
+        cause: problem.cause,
         token: raised_at.token().into(),
         source: place(raised_at),
         data: problem.origin.data().map(|data| Place {

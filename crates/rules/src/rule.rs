@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use argosmith_argocd::Deployment;
 use argosmith_model::{Origin, Owner, Str, doc_text};
-use argosmith_plan::{Level, Plan};
+use argosmith_plan::{Cause, Level, Plan};
 
 use crate::{Outcome, Stage, Survey};
 
@@ -61,6 +61,8 @@ pub struct Problem {
     pub message: String,
     /// How to fix it.
     pub help: String,
+    /// Which case of its rule it is, if that matters to a command.
+    pub cause: Option<Cause>,
 }
 
 /// Where a rule puts what it finds.
@@ -108,7 +110,15 @@ impl<'a> Report<'a> {
             origin: origin.or(owner.call).or(owner.declare),
             message: message.into(),
             help: help.into(),
+            cause: None,
         });
+    }
+
+    /// Says which case of the rule the last report was.
+    pub fn because(&mut self, cause: Option<Cause>) {
+        if let Some(problem) = self.problems.last_mut() {
+            problem.cause = cause;
+        }
     }
 }
 

@@ -3,18 +3,13 @@
 //! A secret can be under any name and of any form, so nothing is shown unless it is known to be
 //! harmless. A form alone proves little: `admin:hunter2` is a valid image. The key must agree.
 
-use std::borrow::Cow;
-
+use argosmith_model::credential::{self, Address};
 use argosmith_model::{Data, Duration, Image, Quantity, Value};
 
 /// Last words of keys that hold an amount.
 const AMOUNTS: &str = "bytes count cpu days gpu hours limit max memory millis min minutes ms \
     percent percentage port ports priority replicas runners seconds size storage timeout ttl \
     user group uid gid wave weight";
-/// Words of keys below which even a number may be a secret. They only ever hide more.
-const SECRETIVE: &str = "args auth code codes command credential credentials data key keys otp pin pins pw pwd \
-    salt seed";
-const SECRETIVE_PARTS: [&str; 4] = ["pass", "secret", "token", "apikey"];
 /// Choices of Kubernetes and of logging.
 const CHOICES: &str = "true false Always IfNotPresent Never OnFailure ClusterIP NodePort \
     LoadBalancer Recreate RollingUpdate ReadWriteOnce ReadWriteMany TCP UDP debug info warn error";
@@ -61,13 +56,10 @@ impl Place {
     /// The place under `key`. The items of a list share its place.
     pub(crate) fn under(&self, key: &str) -> Place {
         let words = words(if key == "value" { &self.name } else { key });
-        let is_secretive = |word: &String| {
-            lists(SECRETIVE, word) || SECRETIVE_PARTS.iter().any(|part| word.contains(part))
-        };
         Place {
             typed: self.typed,
             path: format!("{}.{key}", self.path),
-            is_secretive: self.is_secretive || words.iter().any(is_secretive),
+            is_secretive: self.is_secretive || words.iter().any(|it| credential::is_hint(it)),
             is_in_secret: self.is_in_secret || key == "stringData",
             words,
             parent: self.words.clone(),
@@ -100,13 +92,9 @@ impl Place {
         }
         if self.is_typed() {
             // An address without a scheme can have a login too.
-            let address = text.split_once("://").map_or(text, |(_, rest)| rest);
-            let is_open = |(login, rest): (&str, &str)| {
-                ["", "git"].contains(&login) || rest.starts_with("sha256:")
-            };
-            return address.rsplit_once('@').is_none_or(is_open)
-                && !text.contains('?')
-                && without_credentials(text) == text;
+            let Address { login, place, .. } = Address::widest(text);
+            let is_open = matches!(login, None | Some("" | "git")) || place.starts_with("sha256:");
+            return is_open && !text.contains('?') && credential::redacted(text) == text;
         }
         let is_measure = (Quantity::parse(text).is_some() || Duration::seconds(text).is_some())
             && text.matches(|c: char| c.is_ascii_digit()).count() <= LONGEST_NUMBER;
@@ -179,26 +167,4 @@ pub(crate) fn key(key: &str) -> &str {
         true => "…",
         false => key,
     }
-}
-
-/// `text` with the login and the query taken out of each URL in it.
-pub(crate) fn without_credentials(text: &str) -> Cow<'_, str> {
-    if !text.contains("://") {
-        return text.into();
-    }
-    let clean = |word: &str| {
-        let Some((scheme, rest)) = word.split_once("://") else {
-            return word.to_owned();
-        };
-        let (login, rest) = match rest.rsplit_once('@') {
-            Some(("git", rest)) => ("git@", rest),
-            Some((_, rest)) => ("…@", rest),
-            None => ("", rest),
-        };
-        match rest.split_once(['?', '#']) {
-            Some((address, _)) => format!("{scheme}://{login}{address}?…"),
-            None => format!("{scheme}://{login}{rest}"),
-        }
-    };
-    Vec::from_iter(text.split(' ').map(clean)).join(" ").into()
 }

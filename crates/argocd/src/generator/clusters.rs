@@ -47,7 +47,7 @@ impl Generators<'_> {
             }
             let origin = body["selector"].origin.or(body.origin);
             self.remark(
-                ProblemKind::NoMatch,
+                ProblemKind::NoCluster,
                 origin,
                 "the selector matches no cluster".to_owned(),
                 help,

@@ -32,7 +32,9 @@ impl Generators<'_> {
                 inner.1 = self.generate(kind, &settings, &second["selector"], depth)?;
                 inner.0 = settings;
                 // That one row has no partner is what such a matrix is for.
-                let is_no_match = |remark: &mut Problem| remark.kind == ProblemKind::NoMatch;
+                let is_no_match = |remark: &mut Problem| {
+                    matches!(remark.kind, ProblemKind::NoMatch | ProblemKind::NoCluster)
+                };
                 no_match = self
                     .templater
                     .remarks

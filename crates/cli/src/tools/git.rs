@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, bail};
+use argosmith_model::credential::without_login;
 use argosmith_plan::apps::GitAnswer;
 pub use argosmith_yaml::Git;
 use argosmith_yaml::RunningGit;
@@ -111,7 +112,7 @@ impl Remote {
                 .or_else(|| pushed.or(only(all)).filter(|_| is_whole))
         });
         // `git remote get-url` would apply this machine's `insteadOf` rewrites.
-        let url = setting(format!("remote.{name}.url")).map(|url| without_credentials(&url));
+        let url = setting(format!("remote.{name}.url")).map(|url| without_login(&url));
         Ok(Ok(Remote {
             name,
             url,
@@ -136,34 +137,4 @@ pub fn keeps_crlf(file: &Path) -> Result<bool> {
         .run(&["check-attr", "-z", "text", "eol", "--", &path])?
         .map_err(|message| anyhow!("cannot tell the line ends of {path}: {message}"))?;
     Ok(attributes.contains("\0text\0unset\0") || attributes.contains("\0eol\0crlf\0"))
-}
-
-/// CI checkouts often carry a token in the URL. An SSH user is no secret, and is needed.
-pub fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else {
-        return url.to_owned();
-    };
-    let authority = rest.split('/').next().unwrap_or_default();
-    let Some((user, _)) = authority.rsplit_once('@') else {
-        return url.to_owned();
-    };
-    let place = &rest[user.len() + 1..];
-    match scheme {
-        "ssh" => format!(
-            "ssh://{}@{place}",
-            user.split(':').next().unwrap_or_default()
-        ),
-        _ => format!("{scheme}://{place}"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_credential_is_taken_from_a_url() {
-        assert_eq!(without_credentials("https://a:b@h/x@y"), "https://h/x@y");
-        assert_eq!(without_credentials("ssh://git@h/x"), "ssh://git@h/x");
-    }
 }

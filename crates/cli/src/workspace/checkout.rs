@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use argosmith_model::credential::Address;
 
 use crate::tools::git::{Git, Remote};
 
@@ -66,11 +67,8 @@ pub fn slashed(path: &Path) -> String {
 /// `host/owner/name`, whichever way a Git URL is spelt.
 pub fn repository_id(url: &str) -> String {
     let url = url.trim().to_lowercase();
-    let rest = match url.split_once("://") {
-        Some((_, rest)) => rest.to_owned(),
-        None => url.replacen(':', "/", 1),
-    };
-    let rest = rest.rsplit('@').next().unwrap_or_default();
+    let Address { scheme, place, .. } = Address::widest(&url);
+    let rest = place.replacen(':', "/", usize::from(scheme.is_none()));
     let rest = rest.trim_end_matches('/');
     rest.strip_suffix(".git").unwrap_or(rest).to_owned()
 }

@@ -1,5 +1,6 @@
 //! URLs. No message repeats one, because it may hold a credential.
 
+use crate::credential::Address;
 use crate::{Checked, invalid};
 
 text! {
@@ -28,7 +29,7 @@ fn web<'a>(text: &'a str, example: &str) -> Result<(&'a str, &'a str), crate::In
         .or(text.strip_prefix("http://"))
         .unwrap_or_default();
     let (host, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
-    if host.contains('@') {
+    if !rest.is_empty() && Address::of(text).login.is_some() {
         return has_credentials();
     }
     let host_character = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);

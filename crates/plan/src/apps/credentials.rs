@@ -7,6 +7,7 @@ use std::sync::Arc;
 use argosmith_argocd::object::WAVE;
 use argosmith_argocd::{Object, Via};
 use argosmith_model::apps::{Auth, ClusterAuth, Login, Repository};
+use argosmith_model::credential::holds_private_key;
 use argosmith_model::{Owner, Str, Value, object};
 use base64::Engine;
 
@@ -155,7 +156,7 @@ pub enum UnfitAuthority {
 /// The certificates in the cluster's `ca` file, as `caData`.
 fn authority(plan: &mut Plan, cluster: &PlannedCluster) -> Option<String> {
     let file = plan.read_field(&cluster.owner, &cluster.cluster.ca)?;
-    let unfit = if file.text.contains("PRIVATE KEY-----") {
+    let unfit = if holds_private_key(&file.text) {
         UnfitAuthority::PrivateKey
     } else if !file.text.contains("-----BEGIN CERTIFICATE-----") {
         UnfitAuthority::NoCertificate

@@ -1,5 +1,6 @@
 //! Secrets in encrypted files.
 
+use argosmith_model::credential::secret_data;
 use argosmith_model::secrets::EncryptedFile;
 use argosmith_model::{Origin, Owner, RepoPath, Str, Value};
 
@@ -90,7 +91,7 @@ fn contents(object: &Value, wanted: &str) -> Option<Contents> {
         "Secret" => (
             &metadata["name"],
             &metadata["labels"],
-            both(&object["data"], &object["stringData"]),
+            secret_data(object).cloned().collect(),
         ),
         "SopsSecret" => {
             let templates = &spec["secretTemplates"];
@@ -100,7 +101,7 @@ fn contents(object: &Value, wanted: &str) -> Option<Contents> {
             (
                 &template["name"],
                 &template["labels"],
-                both(&template["data"], &template["stringData"]),
+                secret_data(template).cloned().collect(),
             )
         }
         _ => return None,

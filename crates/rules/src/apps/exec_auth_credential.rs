@@ -1,4 +1,5 @@
 use argosmith_model::apps::ClusterAuth;
+use argosmith_model::credential;
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -28,23 +29,7 @@ rule! {
     check = check,
 }
 
-/// How such names end. `TOKEN_FILE` or `SECRET_NAME` only says where one is.
-const ENDINGS: [&str; 7] = [
-    "secret",
-    "password",
-    "token",
-    "secret_access_key",
-    "private_key",
-    "api_key",
-    "secret_key",
-];
-
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let is_credential = |name: &str| {
-        ENDINGS
-            .iter()
-            .any(|ending| name.to_lowercase().replace('-', "_").ends_with(ending))
-    };
     for planned in plan.clusters.values() {
         let Some(ClusterAuth::Exec(exec)) = planned.cluster.auth.get() else {
             continue;
@@ -63,7 +48,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             options.map(|option| (option.split('=').next().unwrap_or_default(), option.origin));
         for (name, origin) in variables
             .chain(options)
-            .filter(|(name, _)| is_credential(name))
+            .filter(|(name, _)| credential::is_name(name))
         {
             let help = "use the identity of Argo CD's pods, or give `auth` a `secret!` that Terraform or External Secrets provides";
             report.add(

@@ -1,3 +1,4 @@
+use argosmith_model::credential::filled_keys;
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -29,16 +30,8 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for app in &plan.apps.apps {
-        for object in app
-            .objects
-            .iter()
-            .filter(|object| object["kind"] == "Secret" && object["apiVersion"] == "v1")
-        {
+        for object in &app.objects {
             let name = object["metadata"]["name"].text();
-            let mut data = object["data"]
-                .entries()
-                .iter()
-                .chain(object["stringData"].entries());
             let is_public = app
                 .placed
                 .workload
@@ -46,7 +39,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 .items()
                 .iter()
                 .any(|public| public.as_str() == name);
-            if !is_public && data.any(|(_, value)| !value.is_null() && *value != "") {
+            if !is_public && !filled_keys(object).is_empty() {
                 let help = "declare a `secret!` that a provider fills, or name it in `public_secrets` if nothing in it is secret";
                 report.add(
                     &app.placed.owner,

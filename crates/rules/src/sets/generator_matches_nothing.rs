@@ -1,4 +1,5 @@
 use argosmith_argocd::{Deployment, ProblemKind};
+use argosmith_plan::Cause;
 
 use crate::Report;
 
@@ -40,11 +41,13 @@ rule! {
 }
 
 fn check(deployment: &Deployment, report: &mut Report<'_>) {
-    for (set, problem) in deployment.set_problems(ProblemKind::NoMatch) {
+    let kinds = [ProblemKind::NoMatch, ProblemKind::NoCluster];
+    for (set, problem) in kinds.iter().flat_map(|kind| deployment.set_problems(*kind)) {
         let message = format!(
             "{}, so it gives no Application and Argo CD deletes any that it gave before",
             problem.message
         );
         report.add(&set.template.owner, problem.origin, message, &problem.help);
+        report.because((problem.kind == ProblemKind::NoCluster).then_some(Cause::NoCluster));
     }
 }

@@ -1,4 +1,5 @@
 use argosmith_model::Value;
+use argosmith_model::credential;
 use argosmith_plan::Plan;
 use argosmith_plan::settings::parse;
 
@@ -72,9 +73,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 
 fn inline_secret(config: &Value) -> Option<&str> {
     let is_inline = |key: &str, value: &Value| {
-        ["clientSecret", "bindPW", "secret"]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(key))
+        credential::is_name(key)
             && !value.is_null()
             && *value != ""
             && !value.text().starts_with('$')

@@ -1,10 +1,10 @@
 //! One line of a plan: what changes, how much it hurts, why, and the safe way.
 
+use argosmith_model::credential::redacted;
 use serde::Serialize;
 
 use super::diff::Difference;
 use super::verdict::{INSTALL_CHANGED, Verdict};
-use crate::harmless::without_credentials;
 use crate::state::App;
 
 /// The most differences that a summary spells out.
@@ -64,7 +64,7 @@ pub struct Subject {
 impl Subject {
     pub(super) fn new(kind: &'static str, name: &str, cluster: &str) -> Subject {
         Subject {
-            cluster: without_credentials(cluster).into(),
+            cluster: redacted(cluster).into(),
             kind,
             name: name.into(),
         }
@@ -117,7 +117,7 @@ impl Change {
         Change {
             verdict,
             subject,
-            summary: without_credentials(&summary.into()).into(),
+            summary: redacted(&summary.into()).into(),
             details: Vec::new(),
             fields: Vec::new(),
             acknowledged: None,
@@ -151,7 +151,7 @@ impl Change {
     pub(super) fn with(mut self, details: impl IntoIterator<Item = String>) -> Change {
         let details = details.into_iter();
         self.details
-            .extend(details.map(|line| without_credentials(&line).into()));
+            .extend(details.map(|line| redacted(&line).into()));
         self
     }
 

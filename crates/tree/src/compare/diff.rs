@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use argosmith_model::Value;
+use argosmith_model::credential::redacted;
 use serde::Serialize;
 
-use crate::harmless::{self, Place, Typed, without_credentials};
+use crate::harmless::{self, Place, Typed};
 
 /// A new or removed block with more settings than this is one difference.
 const SMALL_BLOCK: usize = 3;
@@ -66,7 +67,7 @@ impl Difference {
     /// A difference that is named without its values.
     pub(super) fn opaque(name: String, existed: bool, exists: bool) -> Difference {
         Difference {
-            name: without_credentials(&name).into(),
+            name: redacted(&name).into(),
             before: (!existed).then_some(Value::NULL),
             after: (!exists).then_some(Value::NULL),
             withheld: None,

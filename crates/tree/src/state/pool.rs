@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use argosmith_model::Value;
+use argosmith_model::credential::Address;
 
 /// One AutoscalingRunnerSet.
 pub struct Pool {
@@ -35,9 +36,7 @@ impl Pool {
 
     /// Where on GitHub it registers, such as `github.com/acme`.
     pub fn scope(&self) -> String {
-        let url = self.values["githubConfigUrl"].text();
-        let url = url.split_once("://").map_or(url, |(_, rest)| rest);
-        let url = url.rsplit_once('@').map_or(url, |(_login, rest)| rest);
+        let url = Address::widest(self.values["githubConfigUrl"].text()).place;
         let url = url.split_once('?').map_or(url, |(rest, _query)| rest);
         url.trim_end_matches('/').to_lowercase()
     }

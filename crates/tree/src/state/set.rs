@@ -7,12 +7,12 @@ use std::sync::Arc;
 use argosmith_argocd::{
     Around, Checkout, Clusters, File, KnownCluster, ProblemKind, Set, Via, expand,
 };
+use argosmith_model::credential::redacted;
 use argosmith_model::{Value, object};
 use serde::Serialize;
 
 use super::app::{App, Inputs};
 use super::instance::InstanceState;
-use crate::harmless::without_credentials;
 
 /// An ApplicationSet.
 pub struct SetState {
@@ -55,7 +55,7 @@ impl SetState {
                 // These messages quote templates and parameters.
                 ProblemKind::Generator => "a generator fails".into(),
                 ProblemKind::Template => "its template fails".into(),
-                _ => without_credentials(&problem.message).into(),
+                _ => redacted(&problem.message).into(),
             },
             files: state.files(set, checkout),
             stand_ins: stand_ins(set, clusters),

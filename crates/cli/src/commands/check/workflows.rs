@@ -5,6 +5,7 @@ use std::path::Path;
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use argosmith_model::GitHubUrl;
+use argosmith_model::credential::Address;
 use argosmith_plan::arc::workflows::{Tally, Verdict};
 
 use crate::project::Project;
@@ -72,10 +73,9 @@ fn origin(folder: &Path) -> Option<String> {
 
 /// A clone address as a web address, without any credentials in it.
 fn web_address(remote: &str) -> Option<String> {
-    let (scheme, address) = remote.split_once("://").unwrap_or(("ssh", remote));
-    let address = address.rsplit('@').next()?;
-    let (host, path) = address.split_once(if remote.contains("://") { '/' } else { ':' })?;
-    let host = if scheme == "ssh" {
+    let Address { scheme, place, .. } = Address::widest(remote);
+    let (host, path) = place.split_once(if scheme.is_some() { '/' } else { ':' })?;
+    let host = if matches!(scheme, None | Some("ssh")) {
         host.split(':').next()?.trim_start_matches("ssh.")
     } else {
         host

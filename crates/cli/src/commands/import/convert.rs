@@ -300,7 +300,9 @@ fn excuse(finding: &Finding, is_outside: bool) -> Option<&'static str> {
         "missing-source-file" if is_outside => {
             Some("the workspace is not beside the imported files; remove this once it is")
         }
-        "generator-matches-nothing" if is_outside || finding.message.contains("no cluster") => {
+        "generator-matches-nothing"
+            if is_outside || finding.cause == Some(argosmith_plan::Cause::NoCluster) =>
+        {
             Some("what it selects is not declared in this fleet")
         }
         _ => None,

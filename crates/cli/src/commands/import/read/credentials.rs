@@ -1,41 +1,9 @@
 //! Finds credentials that are written inline, so that none is copied or printed.
 
+use argosmith_model::credential::{holds_token, is_assignment, is_key, is_literal};
 use argosmith_model::{Origin, Value};
 
 use super::repo::embedded;
-
-/// How well-known tokens start, and the fewest characters that follow.
-const PREFIXES: [(&str, usize); 11] = [
-    ("ghp_", 20),
-    ("gho_", 20),
-    ("ghs_", 20),
-    ("ghu_", 20),
-    ("ghr_", 20),
-    ("github_pat_", 20),
-    ("glpat-", 16),
-    ("xoxb-", 16),
-    ("xoxp-", 16),
-    ("hvs.", 20),
-    ("AKIA", 16),
-];
-
-/// How the name of a credential ends, in lower case and without separators.
-const NAMES: [&str; 14] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "token",
-    "apikey",
-    "privatekey",
-    "secretkey",
-    "accesskey",
-    "licensekey",
-    "encryptionkey",
-    "clientsecret",
-    "webhooksecret",
-    "cookiesecret",
-    "bindpw",
-];
 
 /// Where `value` first holds something that looks like a credential.
 pub fn find(value: &Value) -> Option<Origin> {
@@ -45,7 +13,7 @@ pub fn find(value: &Value) -> Option<Origin> {
 /// Like [`find`], for a value that stands under `key`.
 pub fn search(key: &str, value: &Value) -> Option<Origin> {
     if let Some(text) = value.as_str() {
-        if let Some(line) = text.lines().position(has_token) {
+        if let Some(line) = text.lines().position(holds_token) {
             let line = if text.contains('\n') { line + 1 } else { 0 };
             return Some(value.origin.below(line as u32));
         }
@@ -54,13 +22,13 @@ pub fn search(key: &str, value: &Value) -> Option<Origin> {
                 Ok(documents) if documents.iter().all(|it| it.as_str().is_none()) => {
                     documents.iter().find_map(find)
                 }
-                _ => (text.lines().any(is_assignment) || is_named(key) && is_literal(text))
+                _ => (text.lines().any(is_assignment) || is_key(key) && is_literal(text))
                     .then_some(value.origin),
             };
         }
-        return (is_named(key) && is_literal(text) || is_assignment(text)).then_some(value.origin);
+        return (is_key(key) && is_literal(text) || is_assignment(text)).then_some(value.origin);
     }
-    if value.as_i64().is_some() && is_named(key) {
+    if value.as_i64().is_some() && is_key(key) {
         return Some(value.origin);
     }
     if value["kind"] == "Secret" {
@@ -80,52 +48,6 @@ pub fn search(key: &str, value: &Value) -> Option<Origin> {
         inner => search(inner, item),
     };
     (value.items().iter().find_map(find)).or_else(|| value.entries().iter().find_map(in_entry))
-}
-
-fn is_named(key: &str) -> bool {
-    let name = key.to_lowercase().replace(['_', '-', '.'], "");
-    let is_reference = name.contains("existing") || name.ends_with("serviceaccounttoken");
-    !is_reference && NAMES.iter().any(|end| name.ends_with(end))
-}
-
-/// Whether `text` is a value itself, and no reference to one.
-fn is_literal(text: &str) -> bool {
-    let references = ["$", "{{", "<path:", "ref+", "vault:", "ENC[", "/"];
-    !matches!(text, "" | "true" | "false") && !references.iter().any(|it| text.starts_with(it))
-}
-
-/// Whether a line such as `--password=x` or `token: x` sets a credential.
-fn is_assignment(line: &str) -> bool {
-    let sets = |(key, value): (&str, &str)| {
-        is_named(key.trim().trim_matches('"')) && is_literal(value.trim().trim_matches(['"', '\'']))
-    };
-    let mut pairs = line
-        .split([' ', '&', ';'])
-        .filter_map(|it| it.split_once('='));
-    pairs.any(sets)
-        || line
-            .split_once(": ")
-            .or(line.split_once(" = "))
-            .is_some_and(sets)
-}
-
-fn has_token(line: &str) -> bool {
-    let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
-    let is_token = |word: &str| {
-        let long_enough = |(prefix, least): &(&str, usize)| {
-            (word.strip_prefix(prefix)).is_some_and(|rest| rest.len() >= *least)
-        };
-        PREFIXES.iter().any(long_enough)
-    };
-    let has_password = |after_scheme: &str| {
-        let authority = after_scheme.split(['/', ' ']).next().unwrap_or_default();
-        let user = authority.rsplit_once('@').map(|(user, _)| user);
-        (user.and_then(|user| user.split_once(':'))).is_some_and(|(_, it)| is_literal(it))
-    };
-    line.contains("PRIVATE KEY-----")
-        || line.contains("hooks.slack.com/services/")
-        || line.split(|c| !is_part(c)).any(is_token)
-        || line.split("://").skip(1).any(has_password)
 }
 
 #[cfg(test)]

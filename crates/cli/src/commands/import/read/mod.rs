@@ -21,7 +21,7 @@ use self::repo::{Repo, follow};
 use self::site::Site;
 use self::tree::{Instance, Scope};
 use super::note::Note;
-use crate::tools::git::without_credentials;
+use argosmith_model::credential::without_login;
 
 /// What a repository holds.
 pub struct Inventory {
@@ -59,7 +59,7 @@ pub fn inventory(repo: &mut Repo, scope: &Scope) -> Inventory {
         }
     }
     let own: Vec<_> = all.iter().filter(|it| repo.is_at(&url_of(it))).collect();
-    let url = most_common(own.iter().map(|it| without_credentials(&url_of(it))));
+    let url = most_common(own.iter().map(|it| without_login(&url_of(it))));
     let revisions = own.iter().map(|it| object::scalar(&it["targetRevision"]));
     let revision = most_common(revisions.filter(|it| !it.is_empty() && !it.contains('{')));
 
