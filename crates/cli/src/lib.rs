@@ -1,10 +1,9 @@
 //! The Argosmith command line. A fleet's `xtask` calls [`main`]; the rest is not a stable API.
 
 #[doc(hidden)]
-pub mod cluster;
-#[doc(hidden)]
 pub mod commands;
 mod findings;
+mod lua;
 #[doc(hidden)]
 pub mod manifests;
 #[doc(hidden)]
@@ -14,6 +13,7 @@ mod outcome;
 pub mod project;
 #[doc(hidden)]
 pub mod repository;
+mod site;
 mod style;
 #[doc(hidden)]
 pub mod tools;

@@ -184,8 +184,14 @@ fn hand_edits(team: &Team) {
     let mut stray = lab.get("AutoscalingRunnerSet", BETA).unwrap();
     stray["metadata"] = json!({"name": "stray", "namespace": "arc-runners"});
     lab.apply(&stray.to_string());
-    // The root made the first, in an older commit. The second is another team's.
-    for (name, parent) in [("leftover", "bootstrap"), ("theirs", "their-root")] {
+    // The root made the first, in an older commit. The second is another team's. The third is
+    // written by hand into the root's folder.
+    let by_hand = "manifests/ci/argocd/mine.yaml";
+    for (name, parent) in [
+        ("leftover", "bootstrap"),
+        ("theirs", "their-root"),
+        ("mine", "bootstrap"),
+    ] {
         let id = format!("{parent}:argoproj.io/Application:argocd/{name}");
         let annotations = json!({"argocd.argoproj.io/tracking-id": id, "argocd.argoproj.io/sync-options": "Prune=false"});
         let destination = json!({"name": "in-cluster"});
@@ -196,6 +202,9 @@ fn hand_edits(team: &Team) {
             "spec": {"project": "default", "source": {"repoURL": REPO, "path": "none"}, "destination": destination},
         });
         lab.apply(&application.to_string());
+        if name == "mine" {
+            team.workspace.write(by_hand, &application.to_string());
+        }
     }
     lab.wait_until("Application", "argocd/bootstrap", |root| {
         root["operation"].is_null()
@@ -205,12 +214,18 @@ fn hand_edits(team: &Team) {
     });
     let ran = team.reach("doctor", &[]).exits(1);
     assert!(!ran.stdout.contains("theirs") && !ran.stdout.contains("hunter2"));
+    assert!(
+        !ran.stdout
+            .contains("argocd/mine: the fleet does not declare it")
+    );
     ran.says(&format!(
         "the key {key} differs from the fleet's; kubectl-patch set it"
     ))
     .says("AutoscalingRunnerSet arc-runners/stray: the fleet does not declare it")
     .says("Application argocd/leftover: the fleet does not declare it")
     .says("pruning is off, and Git no longer has Application argocd/leftover");
+    team.workspace.write(by_hand, "");
+    lab.delete("Application", "argocd/mine");
     lab.delete("Application", "argocd/leftover");
     lab.delete("AutoscalingRunnerSet", "arc-runners/stray");
     hand_over_settings(team);

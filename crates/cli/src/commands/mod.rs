@@ -1,7 +1,9 @@
 //! One module for each command: flags in, text out. None uses another.
 
+mod bootstrap;
 mod check;
 mod completions;
+mod doctor;
 pub mod explain;
 pub mod export;
 pub mod generate;
@@ -18,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{Outcome, cluster, style};
+use crate::{Outcome, style};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,8 +70,12 @@ enum Command {
     /// Print a script that completes commands in a shell
     #[command(after_help = completions::EXAMPLES)]
     Completions(completions::Arguments),
-    #[command(flatten)]
-    Cluster(cluster::Command),
+    /// Install Argo CD on a cluster, apply the root Application and follow it
+    #[command(after_help = bootstrap::EXAMPLES)]
+    Bootstrap(bootstrap::Flags),
+    /// Read a cluster, and name the cause and the fix of what is wrong on it
+    #[command(after_help = doctor::EXAMPLES)]
+    Doctor(doctor::Flags),
 }
 
 /// Help and errors name the program as the user typed it, which for a fleet's `xtask` is an alias.
@@ -97,7 +103,8 @@ pub fn main() -> ExitCode {
         Command::New(arguments) => new::run(&arguments).map(|()| Outcome::Clean),
         Command::Import(arguments) => import::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
-        Command::Cluster(command) => cluster::run(command),
+        Command::Bootstrap(flags) => bootstrap::run(&flags),
+        Command::Doctor(flags) => doctor::run(&flags),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

@@ -22,8 +22,19 @@ pub fn tree(evaluation: &mut Evaluation) -> Result<Tree> {
 
 /// The repository as it would be after `generate` and a commit of everything.
 pub fn snapshot(evaluation: &mut Evaluation) -> Result<Snapshot> {
-    let (tree, root) = (tree(evaluation)?, &evaluation.project.root);
-    if let Ok(clone) = GitClone::around(root) {
+    let tree = tree(evaluation)?;
+    with_tree(evaluation, tree)
+}
+
+/// Like [`snapshot`], without the apps that Helm or Kustomize would have to render first.
+pub fn unrendered_snapshot(evaluation: &Evaluation) -> Result<Snapshot> {
+    with_tree(evaluation, tree::render(&evaluation.files()?))
+}
+
+fn with_tree(evaluation: &Evaluation, tree: Tree) -> Result<Snapshot> {
+    let root = &evaluation.project.root;
+    // The root's paths start at the folder that the config states.
+    if let (Ok(()), Ok(clone)) = (folder::check(evaluation), GitClone::around(root)) {
         return clone.working(tree);
     }
     let workspace = folder::stated(evaluation)?;

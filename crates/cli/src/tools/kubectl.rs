@@ -1,6 +1,8 @@
 //! Reaching one cluster through kubectl, always by the name of a context.
 
 use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use argosmith_model::{Value, nearest};
@@ -19,6 +21,20 @@ impl Call {
     pub fn run(&self) -> Result<String> {
         tools::output(Command::new(&self.0[0]).args(&self.0[1..]))?
             .map_err(|said| anyhow!("`{self}` failed:\n{said}"))
+    }
+
+    /// Like [`run`](Self::run). `kubectl wait` fails, and does not wait, on a CRD so new that its
+    /// conditions are still null, and only its message tells.
+    pub fn run_patiently(&self) -> Result<String> {
+        for _ in 0..60 {
+            match self.run() {
+                Err(error) if error.to_string().contains("conditions accessor error") => {
+                    thread::sleep(Duration::from_secs(1));
+                }
+                ended => return ended,
+            }
+        }
+        self.run()
     }
 }
 

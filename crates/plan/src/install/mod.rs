@@ -15,7 +15,7 @@ use argosmith_model::{Patch, Value, object};
 pub use chart::ArgoCdChart;
 pub(crate) use installed::finish;
 pub use secrets::{GITHUB_KEYS, SiteSecret, secrets_by_cluster};
-pub use site::{Installation, Installer, Site, SiteApplication, site};
+pub use site::{Installation, Installer, Site, site};
 pub use terraform::{BUILT_IN_NAMESPACES, secret_variables};
 
 use crate::clusters::PlannedInstance;

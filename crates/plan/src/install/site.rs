@@ -1,6 +1,5 @@
 //! What one cluster should hold, for the commands that reach a cluster.
 
-use argosmith_argocd::Via;
 use argosmith_model::install::Install;
 use argosmith_model::{Value, nearest};
 use serde::{Deserialize, Serialize};
@@ -31,23 +30,15 @@ pub struct Site {
     pub checks: Vec<Check>,
 }
 
-/// One Argo CD.
+/// How one Argo CD is installed.
 #[derive(Serialize, Deserialize)]
 pub struct Installation {
     /// How it gets onto the cluster.
     pub installer: Installer,
     /// Where it runs.
     pub namespace: String,
-    /// The root Application.
-    pub root: Value,
     /// The Application through which it manages itself, if it does.
     pub own_application: Option<String>,
-    /// Every Application but the root, as far as the fleet alone tells.
-    pub applications: Vec<SiteApplication>,
-    /// The names of its ApplicationSets.
-    pub sets: Vec<String>,
-    /// Those of them whose Applications depend on more than the fleet.
-    pub open_sets: Vec<String>,
     /// The data of argocd-cm: all of it, or the keys to add to one that is managed elsewhere.
     pub settings: Value,
 }
@@ -60,15 +51,6 @@ pub enum Installer {
     Helm(ArgoCdChart),
     Kustomize,
     External,
-}
-
-/// An Application that should exist.
-#[derive(Serialize, Deserialize)]
-pub struct SiteApplication {
-    /// As `namespace/name`.
-    pub name: String,
-    /// Whether it syncs by itself.
-    pub automated: bool,
 }
 
 /// Answers the query `site CLUSTER`.
@@ -133,35 +115,6 @@ impl Site {
 
 impl Installation {
     fn of(plan: &Plan, instance: &PlannedInstance) -> Installation {
-        let own = plan
-            .deployment
-            .applications
-            .iter()
-            .filter(|application| application.instance.name == instance.name);
-        let (roots, others): (Vec<_>, Vec<_>) =
-            own.partition(|application| application.via == Via::Bootstrap);
-        let applications = others.iter().map(|application| {
-            let namespace = application.object["metadata"]["namespace"]
-                .as_str()
-                .unwrap_or(&instance.namespace);
-            SiteApplication {
-                name: format!("{namespace}/{}", application.name().text()),
-                automated: application.is_automated(),
-            }
-        });
-        let sets: Vec<&Value> = plan
-            .deployment
-            .objects_of("ApplicationSet")
-            .filter(|set| set.instance.name == instance.name)
-            .map(|set| &set.object)
-            .collect();
-        let name = |set: &&Value| set["metadata"]["name"].text().to_owned();
-        let is_open = |set: &&&Value| {
-            set["spec"]["generators"]
-                .items()
-                .iter()
-                .any(|generator| generator["list"].is_null())
-        };
         Installation {
             installer: match instance.install() {
                 Install::Terraform => Installer::Terraform,
@@ -170,11 +123,7 @@ impl Installation {
                 _ => Installer::Helm(ArgoCdChart::of(instance)),
             },
             namespace: instance.namespace.to_string(),
-            root: roots.first().map(|root| &root.object).into(),
             own_application: instance.own_application().map(String::from),
-            applications: applications.collect(),
-            sets: sets.iter().map(name).collect(),
-            open_sets: sets.iter().filter(is_open).map(name).collect(),
             settings: super::settings(plan, instance),
         }
     }

@@ -8,13 +8,14 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use argosmith_argocd::object::unlisted;
-use argosmith_lua::{Assessment, Fault, Libraries, LuaError, Script};
+use argosmith_lua::{Assessment, Fault, LuaError};
 use argosmith_model::Value;
 use argosmith_plan::settings::{Check, HEALTH_FACT, InstanceChecks, Selector};
 use argosmith_yaml::{MAX_BYTES, read_stream};
 use table::Table;
 
 use crate::Outcome;
+use crate::lua::assess;
 use crate::project::Project;
 use crate::style::count;
 
@@ -145,15 +146,6 @@ pub fn parse_objects(text: &str, name: &str) -> Result<Vec<Value>> {
         );
     }
     Ok(objects)
-}
-
-pub(crate) fn assess(check: &Check, object: &Value, now: i64) -> Result<Assessment, LuaError> {
-    let libraries = if check.open_libs {
-        Libraries::Open
-    } else {
-        Libraries::Closed
-    };
-    Script::new(&check.script.text, libraries)?.assess(object, now)
 }
 
 /// The health that Argo CD would show, and the message or the fault behind it.

@@ -13,20 +13,21 @@ mod scale_sets;
 mod settings;
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use argosmith_model::Value;
-use argosmith_plan::install::{Installation, Installer, Site};
+use argosmith_argocd::Application;
+use argosmith_plan::Finding;
+use argosmith_plan::install::{Installer, Site};
 use argosmith_plan::secrets::Provision;
 
-use self::diagnosis::{Diagnosis, error};
-use super::secrets::{self, Lack};
-use super::{APPLICATIONS, ARGOCD_CRDS, how_to_install};
-use crate::style::count;
+use self::diagnosis::{Quoting, error, subject};
+use crate::project::Project;
+use crate::site::secrets::{self, Lack};
+use crate::site::{APPLICATIONS, ARGOCD_CRDS, ArgoCd, Target, how_to_install};
 use crate::tools::kubectl::{Kubectl, name_of};
+use crate::{Outcome, findings};
 
 const SCALE_SETS: &str = "autoscalingrunnersets.actions.github.com";
 const ARC_CRDS: [&str; 4] = [
@@ -37,8 +38,40 @@ const ARC_CRDS: [&str; 4] = [
 ];
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 
-/// Writes the report, and returns whether it is free of errors.
-pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -> Result<bool> {
+pub const EXAMPLES: &str = "\
+Example:
+  cargo xtask doctor ci --context prod-eu";
+
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(flatten)]
+    target: Target,
+    /// First ask Argo CD for a hard refresh. This is the only thing that doctor ever writes
+    #[arg(long)]
+    refresh: bool,
+}
+
+pub fn run(flags: &Flags) -> Result<Outcome> {
+    let evaluation = Project::find()?.evaluate()?;
+    let site = &flags.target.site(&evaluation)?;
+    let argocd = ArgoCd::of(site, &evaluation)?;
+    let kubectl = &flags.target.kubectl();
+    let mut found = examine(kubectl, site, argocd.as_ref(), flags.refresh)?;
+    found.sort_by_key(|finding| !finding.is_error());
+    findings::print(&found, &evaluation.project.root);
+    match found.is_empty() {
+        true => anstream::println!("{}: nothing is wrong", site.cluster),
+        false => anstream::println!("{}: {}", site.cluster, findings::totals(&found)),
+    }
+    Ok(findings::outcome(&found))
+}
+
+fn examine(
+    kubectl: &Kubectl,
+    site: &Site,
+    argocd: Option<&ArgoCd>,
+    refresh: bool,
+) -> Result<Vec<Finding>> {
     kubectl.check_context()?;
     let missing = kubectl.missing_crds(&[&ARGOCD_CRDS[..], &ARC_CRDS].concat())?;
     let missing_of = |crds: &[&str]| {
@@ -51,21 +84,21 @@ pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -
     };
     let mut found = Vec::new();
     let mut live = Vec::new();
-    if let Some(argocd) = &site.argocd {
+    if let Some(argocd) = argocd {
         let missing = missing_of(&ARGOCD_CRDS);
         if missing.is_empty() {
-            live = applications(kubectl, argocd)?;
+            live = argocd.live(kubectl)?;
             if refresh {
                 live = hard_refresh(kubectl, argocd, &live)?;
             }
             found.extend(applications::examine(kubectl, site, argocd, &live));
             found.extend(examine_namespace(kubectl, site, argocd)?);
         } else {
-            let fix = match argocd.installer {
+            let fix = match argocd.installation.installer {
                 Installer::External => {
                     "it is managed elsewhere, so check that this is the right context".into()
                 }
-                _ => how_to_install(&site.cluster, argocd, kubectl),
+                _ => how_to_install(&site.cluster, argocd.installation, kubectl),
             };
             found.push(error(
                 "Argo CD",
@@ -77,14 +110,13 @@ pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -
     let missing = missing_of(&ARC_CRDS);
     if missing.is_empty() {
         // A declared app may hold a scale set as a plain manifest.
-        let examined: HashSet<&str> = site
-            .argocd
+        let examined: HashSet<&str> = argocd
             .iter()
             .flat_map(|argocd| {
                 let (ours, strangers) = applications::ours(argocd, &live);
                 ours.into_iter()
                     .chain(strangers)
-                    .map(|application| application["metadata"]["name"].text())
+                    .map(|application| application.name().text())
             })
             .collect();
         let sets = kubectl.get(&[SCALE_SETS, "--all-namespaces"])?;
@@ -125,60 +157,33 @@ pub fn run(kubectl: &Kubectl, site: &Site, refresh: bool, out: &mut dyn Write) -
     }
     found.extend(examine_secrets(kubectl, site)?);
 
-    found.sort_by_key(|diagnosis| !diagnosis.is_error);
-    for diagnosis in &found {
-        writeln!(out, "{diagnosis}")?;
-    }
-    let errors = found.iter().filter(|diagnosis| diagnosis.is_error).count();
-    match found.len() {
-        0 => writeln!(out, "{}: nothing is wrong", site.cluster)?,
-        all => writeln!(
-            out,
-            "{}: {}, {}",
-            site.cluster,
-            count(errors, "error"),
-            count(all - errors, "warning")
-        )?,
-    }
-    Ok(errors == 0)
-}
-
-pub(super) fn applications(kubectl: &Kubectl, argocd: &Installation) -> Result<Vec<Value>> {
-    let home = format!("{}/", argocd.namespace);
-    let scope = match argocd
-        .applications
-        .iter()
-        .all(|application| application.name.starts_with(&home))
-    {
-        true => format!("--namespace={}", argocd.namespace),
-        false => "--all-namespaces".to_owned(),
-    };
-    kubectl.get(&[APPLICATIONS, &scope])
+    Ok(found)
 }
 
 /// The command's one write. Returns the Applications as they are afterwards.
-fn hard_refresh(kubectl: &Kubectl, argocd: &Installation, live: &[Value]) -> Result<Vec<Value>> {
+fn hard_refresh(
+    kubectl: &Kubectl,
+    argocd: &ArgoCd,
+    live: &[Application],
+) -> Result<Vec<Application>> {
     let (mut ours, _) = applications::ours(argocd, live);
     anstream::eprintln!("Asking for a hard refresh of {} Applications", ours.len());
-    ours.sort_by_key(|application| application["metadata"]["namespace"].text());
-    for group in ours.chunk_by(|a, b| a["metadata"]["namespace"] == b["metadata"]["namespace"]) {
-        let namespace = format!("--namespace={}", group[0]["metadata"]["namespace"].text());
+    let namespace = |one: &Application| one.object["metadata"]["namespace"].text().to_owned();
+    ours.sort_by_cached_key(|one| namespace(one));
+    for group in ours.chunk_by(|a, b| namespace(a) == namespace(b)) {
+        let namespace = format!("--namespace={}", namespace(group[0]));
         let mut annotate = kubectl.call(&[&namespace, "annotate", "--overwrite", APPLICATIONS]);
-        annotate.0.extend(
-            group
-                .iter()
-                .map(|application| application["metadata"]["name"].text().to_owned()),
-        );
+        (annotate.0).extend(group.iter().map(|one| one.name().text().to_owned()));
         annotate.0.push(format!("{REFRESH}=hard"));
         annotate.run()?;
     }
     let started = Instant::now();
     loop {
         thread::sleep(Duration::from_secs(2));
-        let live = applications(kubectl, argocd)?;
+        let live = argocd.live(kubectl)?;
         if live
             .iter()
-            .all(|application| application["metadata"]["annotations"][REFRESH].is_null())
+            .all(|application| application.object["metadata"]["annotations"][REFRESH].is_null())
         {
             return Ok(live);
         }
@@ -190,34 +195,29 @@ fn hard_refresh(kubectl: &Kubectl, argocd: &Installation, live: &[Value]) -> Res
 }
 
 /// argocd-cm, and ApplicationSets that cannot generate.
-fn examine_namespace(
-    kubectl: &Kubectl,
-    site: &Site,
-    argocd: &Installation,
-) -> Result<Vec<Diagnosis>> {
-    let namespace = format!("--namespace={}", argocd.namespace);
+fn examine_namespace(kubectl: &Kubectl, site: &Site, argocd: &ArgoCd) -> Result<Vec<Finding>> {
+    let namespace = format!("--namespace={}", argocd.installation.namespace);
     let settings = kubectl.get(&[
         "configmap",
         "argocd-cm",
         &namespace,
         "--show-managed-fields",
     ])?;
-    let mut found = settings::examine(kubectl, &site.cluster, argocd, settings.first());
+    let mut found = settings::examine(
+        kubectl,
+        &site.cluster,
+        argocd.installation,
+        settings.first(),
+    );
     for set in kubectl.get(&["applicationsets.argoproj.io", &namespace])? {
         let failure = set["status"]["conditions"]
             .items()
             .iter()
             .find(|it| it["type"] == "ErrorOccurred" && it["status"] == "True");
-        if let Some(failure) = failure.filter(|_| {
-            argocd
-                .sets
-                .iter()
-                .any(|name| set["metadata"]["name"] == name.as_str())
-        }) {
-            let (subject, message) = (
-                format!("ApplicationSet {}", name_of(&set)),
-                failure["message"].text(),
-            );
+        let name = argocd.name_of(&set);
+        let is_ours = (argocd.sets.iter()).any(|ours| argocd.name_of(&ours.object) == name);
+        if let Some(failure) = failure.filter(|_| is_ours) {
+            let (subject, message) = (subject(&set), failure["message"].text());
             found.push(
                 conditions::explain(&subject, &set, message).unwrap_or_else(|| {
                     error(
@@ -233,7 +233,7 @@ fn examine_namespace(
     Ok(found)
 }
 
-fn examine_secrets(kubectl: &Kubectl, site: &Site) -> Result<Vec<Diagnosis>> {
+fn examine_secrets(kubectl: &Kubectl, site: &Site) -> Result<Vec<Finding>> {
     let lacking = secrets::lacking(kubectl, &site.secrets)?;
     let diagnoses = lacking.into_iter().map(|(secret, lack)| {
         let lines = |calls: &[_]| {

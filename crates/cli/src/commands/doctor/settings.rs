@@ -1,21 +1,23 @@
 //! Where the live argocd-cm differs from the fleet's. Values are not shown: a hand edit may hold a secret.
 
 use argosmith_model::Value;
-use argosmith_plan::install::Installer;
+use argosmith_plan::Finding;
+use argosmith_plan::install::{Installation, Installer};
 
-use super::diagnosis::{Diagnosis, error};
-use super::{Installation, Kubectl};
+use super::diagnosis::error;
+use crate::site::how_to_install;
+use crate::tools::kubectl::Kubectl;
 
 pub fn examine(
     kubectl: &Kubectl,
     cluster: &str,
     argocd: &Installation,
     live: Option<&Value>,
-) -> Vec<Diagnosis> {
+) -> Vec<Finding> {
     let subject = &format!("ConfigMap {}/argocd-cm", argocd.namespace);
     let external = matches!(argocd.installer, Installer::External);
     let Some(live) = live else {
-        let fix = super::how_to_install(cluster, argocd, kubectl);
+        let fix = how_to_install(cluster, argocd, kubectl);
         return vec![error(
             subject,
             "it does not exist, so Argo CD is not installed in that namespace",
@@ -33,7 +35,7 @@ pub fn examine(
     } else {
         format!(
             "put the live value in the config, or {}",
-            super::how_to_install(cluster, argocd, kubectl)
+            how_to_install(cluster, argocd, kubectl)
         )
     };
     let mut found = Vec::new();

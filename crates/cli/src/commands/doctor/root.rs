@@ -1,18 +1,21 @@
 //! The root Application, which no commit can change.
 
+use argosmith_argocd::Application;
 use argosmith_model::{Str, Value};
+use argosmith_plan::Finding;
 
-use super::diagnosis::{Diagnosis, error};
-use super::{Installation, Kubectl, how_to_install, name_of};
+use super::diagnosis::{error, subject};
+use crate::site::{ArgoCd, how_to_install};
+use crate::tools::kubectl::Kubectl;
 
 pub fn examine(
     kubectl: &Kubectl,
     cluster: &str,
-    argocd: &Installation,
-    live: Option<&Value>,
-) -> Option<Diagnosis> {
-    let subject = &format!("Application {}", name_of(&argocd.root));
-    let apply = how_to_install(cluster, argocd, kubectl);
+    argocd: &ArgoCd,
+    live: Option<&Application>,
+) -> Option<Finding> {
+    let subject = &subject(&argocd.root.object);
+    let apply = how_to_install(cluster, argocd.installation, kubectl);
     let Some(live) = live else {
         return Some(error(
             subject,
@@ -20,15 +23,19 @@ pub fn examine(
             apply,
         ));
     };
-    if live["status"]["sync"].is_null() {
-        let pods = kubectl.call(&[&format!("--namespace={}", argocd.namespace), "get", "pods"]);
+    if live.object["status"]["sync"].is_null() {
+        let pods = kubectl.call(&[
+            &format!("--namespace={}", argocd.installation.namespace),
+            "get",
+            "pods",
+        ]);
         return Some(error(
             subject,
             "Argo CD has never looked at it, so its application controller is not running",
             format!("see why its pod is not ready: {pods}"),
         ));
     }
-    let fields = differences("spec", &argocd.root["spec"], &live["spec"]);
+    let fields = differences("spec", &argocd.root.object["spec"], &live.object["spec"]);
     let harm = match fields
         .iter()
         .any(|path| path.starts_with("spec.syncPolicy.retry"))

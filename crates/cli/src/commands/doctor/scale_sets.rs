@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use argosmith_model::{Value, Version};
+use argosmith_plan::Finding;
 use argosmith_plan::install::Site;
 
-use super::applications::tracked_by;
 use super::deletions::held;
-use super::diagnosis::{Diagnosis, error, warning};
+use super::diagnosis::{error, warning};
 use super::{Kubectl, clock, name_of};
+use crate::site::tracked_by;
 
 /// Minor releases of the runner, and the day by which each was out.
 const RUNNERS: [(u32, &str); 11] = [
@@ -35,7 +36,7 @@ pub fn examine(
     site: &Site,
     live: &[Value],
     examined: &HashSet<&str>,
-) -> Vec<Diagnosis> {
+) -> Vec<Finding> {
     let declared: HashSet<&str> = site.scale_sets.iter().map(String::as_str).collect();
     let deployers: HashSet<&str> = site.deployers.iter().map(String::as_str).collect();
     let (mut found, mut images) = (Vec::new(), BTreeSet::new());

@@ -1,16 +1,17 @@
 //! Whether Argo CD will ever remove what has left Git.
 
+use argosmith_argocd::Application;
 use argosmith_model::Value;
 
 /// Whether the leftovers of `application` stay, by its policy or by their own `Prune=false`.
-pub fn is_off(application: &Value) -> bool {
-    let operation = &application["status"]["operationState"];
+pub fn is_off(application: &Application) -> bool {
+    let operation = &application.object["status"]["operationState"];
     let results = operation["syncResult"]["resources"].items();
     if results.iter().any(|one| one["status"] == "PruneSkipped") {
         return true;
     }
     if operation["phase"] != "Running" {
-        return application["spec"]["syncPolicy"]["automated"]["prune"] != true;
+        return !application.is_automated() || !application.prunes(&Value::NULL);
     }
     // Self-heal tries again for ever, and each try starts by forgetting what the last one skipped.
     let tries = operation["operation"]["sync"]["autoHealAttemptsCount"].as_i64();
@@ -19,6 +20,7 @@ pub fn is_off(application: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use argosmith_argocd::Via;
     use argosmith_model::object;
 
     use super::*;
@@ -43,7 +45,8 @@ mod tests {
                 "spec": object! { "syncPolicy": object! { "automated": object! { "prune": true } } },
                 "status": object! { "operationState": state },
             };
-            assert_eq!(is_off(&application), expected, "{application}");
+            let live = Application::new(Default::default(), application.clone(), Via::Root);
+            assert_eq!(is_off(&live), expected, "{application}");
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Deletions that a finalizer holds up.
 
+use argosmith_argocd::Application;
 use argosmith_model::Value;
+use argosmith_plan::Finding;
 
-use super::diagnosis::{Diagnosis, error};
-use super::{Kubectl, clock, name_of, objects};
+use super::diagnosis::{self, Quoting, error};
+use super::{Kubectl, clock, objects};
 
 /// A deletion younger than this is simply under way.
 const GRACE_SECONDS: i64 = 15;
@@ -14,16 +16,16 @@ fn is_overdue(object: &Value) -> bool {
 }
 
 /// Those of an Application's `objects` whose finalizers hold up its sync or its deletion.
-pub fn stuck(kubectl: &Kubectl, application: &Value, objects: &[Value]) -> Vec<Diagnosis> {
-    let subject = format!("Application {}", name_of(application));
-    let deleting = is_overdue(application);
+pub fn stuck(kubectl: &Kubectl, application: &Application, objects: &[Value]) -> Vec<Finding> {
+    let subject = diagnosis::subject(&application.object);
+    let deleting = is_overdue(&application.object);
     let mut found: Vec<_> = (objects.iter())
         // A child Application is examined in its own right.
         .filter(|object| object["kind"] != "Application")
         .filter_map(|object| held(kubectl, &subject, object))
         .collect();
     if deleting && found.is_empty() {
-        let conditions = application["status"]["conditions"].items();
+        let conditions = application.object["status"]["conditions"].items();
         let message = conditions
             .first()
             .map_or("", |condition| condition["message"].text());
@@ -48,7 +50,7 @@ pub fn stuck(kubectl: &Kubectl, application: &Value, objects: &[Value]) -> Vec<D
 }
 
 /// Why an object that should be gone is still there.
-pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Diagnosis> {
+pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Finding> {
     let finalizers = object["metadata"]["finalizers"].items();
     let finalizer = finalizers
         .iter()
@@ -72,9 +74,8 @@ pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Diagnosi
         error(
             subject,
             format!(
-                "the deletion of {} {} is stuck on the finalizer {finalizer}",
-                object["kind"].text(),
-                name_of(object)
+                "the deletion of {} is stuck on the finalizer {finalizer}",
+                diagnosis::subject(object)
             ),
             format!("{owner}. As a last resort, which skips the clean-up:\n{release}"),
         )

@@ -1,14 +1,15 @@
 //! What Argo CD's error messages mean.
 
 use argosmith_model::Value;
+use argosmith_plan::Finding;
 
-use super::diagnosis::{Diagnosis, error};
+use super::diagnosis::{Quoting, error};
 
 const PUSH: &str = "run `cargo xtask generate`, then commit and push manifests/. If the workspace is a \
     subfolder of the repository, check `folder` in `argocd!`";
 
 /// The cause of a condition's or a failed sync's message, if it is one that we know.
-pub fn explain(subject: &str, application: &Value, message: &str) -> Option<Diagnosis> {
+pub fn explain(subject: &str, application: &Value, message: &str) -> Option<Finding> {
     let has = |parts: &[&str]| parts.iter().any(|part| message.contains(part));
     let (cause, fix): (String, String) = if let Some(revision) =
         between(message, "unable to resolve '", "'")
@@ -120,6 +121,16 @@ pub fn explain(subject: &str, application: &Value, message: &str) -> Option<Diag
     Some(error(subject, cause, fix).quoting(message))
 }
 
+/// Whether a running sync's message says that it waits, and so has not failed yet.
+pub fn is_waiting(message: &str) -> bool {
+    message.starts_with("waiting for")
+}
+
+/// Whether it says that a person must confirm the pruning.
+pub fn awaits_confirmation(message: &str) -> bool {
+    message.to_lowercase().contains("pruning confirmation")
+}
+
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(text.split_once(start)?.1.split_once(end)?.0)
 }
@@ -130,11 +141,8 @@ fn word_before<'a>(text: &'a str, end: &str) -> Option<&'a str> {
 
 /// The file as the Application names it. Argo CD gives its place in a temporary checkout.
 fn declared_values_file<'a>(application: &'a Value, place: &str) -> Option<&'a str> {
-    let sources = application["spec"]["sources"]
-        .items()
+    let files = argosmith_argocd::sources(application)
         .iter()
-        .chain([&application["spec"]["source"]]);
-    let files = sources
         .flat_map(|source| source["helm"]["valueFiles"].items())
         .map(Value::text);
     let mut files = files.map(|file| {

@@ -1,14 +1,16 @@
 //! Syncs that fail, and those that no commit will end.
 
+use argosmith_argocd::Application;
 use argosmith_model::Value;
+use argosmith_plan::Finding;
 
-use super::diagnosis::{Diagnosis, error};
-use super::{Kubectl, conditions, name_of, objects};
+use super::diagnosis::{Quoting, error, subject};
+use super::{Kubectl, conditions, objects};
 
 /// Why the Application's sync fails, if it does.
-pub fn examine(kubectl: &Kubectl, application: &Value) -> Option<Diagnosis> {
-    let subject = &format!("Application {}", name_of(application));
-    let status = &application["status"];
+pub fn examine(kubectl: &Kubectl, application: &Application) -> Option<Finding> {
+    let subject = &subject(&application.object);
+    let status = &application.object["status"];
     let operation = &status["operationState"];
     let has_failed = |phase: &Value| *phase == "Failed" || *phase == "Error";
     let is_retrying = operation["phase"] == "Running" && operation["retryCount"].as_i64() > Some(0);
@@ -21,61 +23,67 @@ pub fn examine(kubectl: &Kubectl, application: &Value) -> Option<Diagnosis> {
     // A try that is under way has forgotten why the last one failed, and may well succeed.
     if failed.is_none()
         && operation["finishedAt"].is_null()
-        && operation["message"].text().starts_with("waiting for")
+        && conditions::is_waiting(operation["message"].text())
     {
         return None;
     }
     let message = failed.unwrap_or(operation)["message"].text();
-    let diagnosis = conditions::explain(subject, application, message).unwrap_or_else(|| {
-        let place = failed.map_or(String::new(), |it| format!(" on {}", objects::describe(it)));
-        error(
-            subject,
-            format!("its sync fails{place}"),
-            "correct what the message names",
-        )
-        .quoting(message)
-    });
-    if !gave_up || application["spec"]["syncPolicy"]["automated"].is_null() {
+    let mut diagnosis =
+        conditions::explain(subject, &application.object, message).unwrap_or_else(|| {
+            let place = failed.map_or(String::new(), |it| format!(" on {}", objects::describe(it)));
+            error(
+                subject,
+                format!("its sync fails{place}"),
+                "correct what the message names",
+            )
+            .quoting(message)
+        });
+    if !gave_up || !application.is_automated() {
         return Some(diagnosis);
     }
     let again = set_state(kubectl, application, "null");
-    Some(diagnosis.or_else(&format!("Argo CD has given up on this revision. If the cure is not a commit, have it try again:\n{again}")))
+    diagnosis.help += &format!(
+        "\nArgo CD has given up on this revision. If the cure is not a commit, have it try again:\n{again}"
+    );
+    Some(diagnosis)
 }
 
 /// A sync keeps the `retry` that it began with, so a new policy does not end an endless one.
-pub fn outlives_its_policy(kubectl: &Kubectl, application: &Value) -> Option<Diagnosis> {
-    let operation = &application["status"]["operationState"];
+pub fn outlives_its_policy(kubectl: &Kubectl, application: &Application) -> Option<Finding> {
+    let operation = &application.object["status"]["operationState"];
     let is_pinned = |retry: &Value| retry["limit"] == -1 && retry["refresh"] != true;
     let outlives = operation["phase"] == "Running"
         && operation["retryCount"].as_i64() > Some(0)
         && is_pinned(&operation["operation"]["retry"])
-        && !is_pinned(&application["spec"]["syncPolicy"]["retry"]);
+        && !is_pinned(&application.object["spec"]["syncPolicy"]["retry"]);
     let end = set_state(kubectl, application, r#"{"phase":"Terminating"}"#);
     outlives.then(|| {
         error(
-            &format!("Application {}", name_of(application)),
+            &subject(&application.object),
             "its sync began under an earlier policy, and retries one commit for ever",
             format!("end that sync, and the next commit is taken:\n{end}"),
         )
     })
 }
 
-fn set_state(kubectl: &Kubectl, application: &Value, state: &str) -> String {
+fn set_state(kubectl: &Kubectl, application: &Application, state: &str) -> String {
     let patch = format!(r#"--patch={{"status":{{"operationState":{state}}}}}"#);
     kubectl
-        .on(application, "patch", &["--type=merge", &patch])
+        .on(&application.object, "patch", &["--type=merge", &patch])
         .to_string()
 }
 
 #[cfg(test)]
 mod tests {
+    use argosmith_argocd::Via;
+
     use super::*;
 
     const REFUSED: &str =
         "syncResult: {resources: [{kind: Job, name: load, status: SyncFailed, message: invalid}]}";
 
     fn report(
-        diagnose: fn(&Kubectl, &Value) -> Option<Diagnosis>,
+        diagnose: fn(&Kubectl, &Application) -> Option<Finding>,
         retry: &str,
         state: &str,
     ) -> String {
@@ -86,8 +94,12 @@ mod tests {
         let kubectl = Kubectl {
             context: "lab".into(),
         };
-        let found = diagnose(&kubectl, &argosmith_yaml::read(&text).unwrap()[0]);
-        found.map_or(String::new(), |diagnosis| diagnosis.to_string())
+        let object = argosmith_yaml::read(&text).unwrap().remove(0);
+        let found = diagnose(
+            &kubectl,
+            &Application::new(Default::default(), object, Via::Root),
+        );
+        found.map_or(String::new(), |diagnosis| diagnosis.text())
     }
 
     #[test]

@@ -1,44 +1,44 @@
 //! Applications that fail, are stuck, are missing or should not be there.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use argosmith_argocd::object::{ObjectKey, has_finalizer};
+use argosmith_argocd::{Application, Via};
 use argosmith_model::Value;
+use argosmith_plan::Finding;
 use argosmith_plan::install::{Installer, Site};
 use argosmith_plan::settings::Check;
 
-use super::diagnosis::{Diagnosis, error, warning};
+use super::diagnosis::{Quoting, error, subject, warning};
 use super::objects::{self, describe};
-use super::{Installation, Kubectl, conditions, deletions, failed_sync, name_of, pruning, root};
+use super::{conditions, deletions, failed_sync, pruning, root};
+use crate::site::ArgoCd;
+use crate::tools::kubectl::Kubectl;
 
-/// The Applications that are the fleet's business: those that it declares, and their offspring.
-pub fn ours<'a>(argocd: &Installation, live: &'a [Value]) -> (Vec<&'a Value>, Vec<&'a Value>) {
-    let root = name_of(&argocd.root);
-    let declared: HashSet<&str> = argocd
-        .applications
-        .iter()
-        .map(|app| app.name.as_str())
-        .collect();
-    let sets: HashSet<&str> = argocd.sets.iter().map(String::as_str).collect();
-    let open_sets: HashSet<&str> = argocd.open_sets.iter().map(String::as_str).collect();
+/// The live Applications that the fleet accounts for, and the strangers among them.
+pub fn ours<'a>(
+    argocd: &ArgoCd,
+    live: &'a [Application],
+) -> (Vec<&'a Application>, Vec<&'a Application>) {
+    let expected = argocd.applications.iter();
+    let parents: BTreeSet<Via> = expected.clone().map(Application::as_parent).collect();
+    let expected = expected.chain([&argocd.root]);
+    let expected: HashSet<String> = expected.map(Application::qualified_name).collect();
+    // An Argo CD that is managed elsewhere serves other teams too.
+    let is_shared = matches!(argocd.installation.installer, Installer::External);
     let (mut ours, mut strangers) = (Vec::new(), Vec::new());
     for application in live {
-        let name = name_of(application);
-        let owners = application["metadata"]["ownerReferences"].items();
-        let owned_by = |sets: &HashSet<&str>| {
-            owners
-                .iter()
-                .any(|owner| sets.contains(owner["name"].text()))
-        };
-        let parent = tracked_by(application).map(|parent| format!("{}/{parent}", argocd.namespace));
-        let has_parent = parent
-            .as_ref()
-            .is_some_and(|parent| declared.contains(parent.as_str()));
-        if name == root || declared.contains(name.as_str()) || owned_by(&open_sets) || has_parent {
+        let set = (argocd.sets.iter()).find(|set| set.template.via == application.via);
+        let parent = argocd.parent_of(&application.object);
+        let namespace = &application.object["metadata"]["namespace"];
+        if expected.contains(&application.qualified_name())
+            || set.is_some_and(|set| set.unseen().is_some())
+            || parent.as_ref().is_some_and(|it| parents.contains(it))
+        {
             ours.push(application);
-        } else if parent.as_ref() == Some(&root)
-            || owned_by(&sets)
-            // An Argo CD that is managed elsewhere serves other teams too.
-            || !matches!(argocd.installer, Installer::External) && application["metadata"]["namespace"] == argocd.namespace.as_str()
+        } else if parent == Some(Via::Root)
+            || set.is_some()
+            || !is_shared && *namespace == argocd.installation.namespace.as_str()
         {
             strangers.push(application);
         }
@@ -46,24 +46,15 @@ pub fn ours<'a>(argocd: &Installation, live: &'a [Value]) -> (Vec<&'a Value>, Ve
     (ours, strangers)
 }
 
-/// The Application that applied an object.
-pub fn tracked_by(object: &Value) -> Option<&str> {
-    let metadata = &object["metadata"];
-    let id = metadata["annotations"]["argocd.argoproj.io/tracking-id"].as_str();
-    id.or(metadata["labels"]["argocd.argoproj.io/instance"].as_str())?
-        .split(':')
-        .next()
-}
-
 pub fn examine(
     kubectl: &Kubectl,
     site: &Site,
-    argocd: &Installation,
-    live: &[Value],
-) -> Vec<Diagnosis> {
+    argocd: &ArgoCd,
+    live: &[Application],
+) -> Vec<Finding> {
     let (ours, strangers) = ours(argocd, live);
-    let root_name = name_of(&argocd.root);
-    let live_root = ours.iter().find(|one| name_of(one) == root_name);
+    let root_name = argocd.root.qualified_name();
+    let live_root = ours.iter().find(|one| one.qualified_name() == root_name);
     let mut found = Vec::from_iter(root::examine(
         kubectl,
         &site.cluster,
@@ -76,17 +67,11 @@ pub fn examine(
     }
     // Otherwise the cause is named already, and what is missing only follows from it.
     if found.is_empty() {
-        let present: HashSet<String> = ours
-            .iter()
-            .map(|application| name_of(application))
-            .collect();
-        for missing in argocd
-            .applications
-            .iter()
-            .filter(|application| !present.contains(&application.name))
-        {
+        let present: HashSet<String> = ours.iter().map(|one| one.qualified_name()).collect();
+        let is_missing = |one: &&Application| !present.contains(&one.qualified_name());
+        for missing in argocd.applications.iter().filter(is_missing) {
             found.push(error(
-                &format!("Application {}", missing.name),
+                &ObjectKey::of(&missing.object, &argocd.installation.namespace).to_string(),
                 "the fleet declares it, but the cluster does not have it",
                 "run `cargo xtask generate`, then commit and push manifests/",
             ));
@@ -94,14 +79,14 @@ pub fn examine(
     }
     for stranger in strangers {
         let stuck = deletions::stuck(kubectl, stranger, &objects::suspects(kubectl, stranger));
-        if stuck.is_empty() && stranger["metadata"]["deletionTimestamp"].is_null() {
+        if stuck.is_empty() && stranger.object["metadata"]["deletionTimestamp"].is_null() {
             found.push(error(
-                &format!("Application {}", name_of(stranger)),
+                &subject(&stranger.object),
                 "the fleet does not declare it",
                 format!(
-                    "declare it, or push the commit that removes it. If it was made by hand, this deletes it and, \
-                     if it has a finalizer, all that it runs:\n{}",
-                    kubectl.on(stranger, "delete", &[])
+                    "declare it, or push the commit that removes it. If it was made by hand, this deletes it{}:\n{}",
+                    if has_finalizer(&stranger.object) { " and all that it runs" } else { "" },
+                    kubectl.on(&stranger.object, "delete", &[])
                 ),
             ));
         }
@@ -110,9 +95,9 @@ pub fn examine(
     found
 }
 
-fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<Diagnosis> {
-    let subject = &format!("Application {}", name_of(application));
-    let status = &application["status"];
+fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Application) -> Vec<Finding> {
+    let subject = &subject(&application.object);
+    let status = &application.object["status"];
     let suspects = objects::suspects(kubectl, application);
     let stuck = deletions::stuck(kubectl, application, &suspects);
     if !stuck.is_empty() {
@@ -136,7 +121,7 @@ fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<
             .quoting(message)
         };
         return vec![
-            conditions::explain(subject, application, message).unwrap_or_else(unexplained),
+            conditions::explain(subject, &application.object, message).unwrap_or_else(unexplained),
         ];
     }
     if let Some(failure) = failure {
@@ -162,8 +147,7 @@ fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<
         status["health"]["status"].text(),
         status["sync"]["status"].text(),
     );
-    let automated = &application["spec"]["syncPolicy"]["automated"];
-    let diagnosis = if running && message.to_lowercase().contains("pruning confirmation") {
+    let diagnosis = if running && conditions::awaits_confirmation(message) {
         let approve =
             "argocd.argoproj.io/deletion-approved=".to_owned() + operation["startedAt"].text();
         error(
@@ -174,7 +158,7 @@ fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<
             ),
             format!(
                 "if that should be deleted:\n{}",
-                kubectl.on(application, "annotate", &["--overwrite", &approve])
+                kubectl.on(&application.object, "annotate", &["--overwrite", &approve])
             ),
         )
     } else if !leftovers.is_empty() && pruning::is_off(application) {
@@ -213,7 +197,7 @@ fn examine_one(kubectl: &Kubectl, checks: &[Check], application: &Value) -> Vec<
             "wait; if this lasts, look at what it is waiting for",
         )
         .quoting(message)
-    } else if !synced && (automated.is_null() || automated["enabled"] == false) {
+    } else if !synced && !application.is_automated() {
         warning(
             subject,
             format!("it is {sync}, and syncs only by hand"),

@@ -5,13 +5,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
+use argosmith_argocd::Application;
+use argosmith_argocd::object::ObjectKey;
 use argosmith_model::Value;
+use argosmith_plan::Finding;
 use argosmith_plan::install::Site;
 use argosmith_plan::settings::Check;
 
-use super::applications::tracked_by;
-use super::diagnosis::{Diagnosis, error};
-use super::{Kubectl, clock, name_of};
+use super::diagnosis::{self, Quoting, error};
+use super::{Kubectl, clock};
+use crate::lua::assess;
+use crate::site::tracked_by;
 
 /// Conditions by which Kubernetes and most operators report a failure.
 const FAILURES: [(&str, &str); 8] = [
@@ -26,29 +30,30 @@ const FAILURES: [(&str, &str); 8] = [
 ];
 
 /// Whether the Application deploys to the cluster that it is on.
-pub fn is_local(application: &Value) -> bool {
-    let destination = &application["spec"]["destination"];
+pub fn is_local(application: &Application) -> bool {
+    let destination = application.destination();
     destination["server"] == argosmith_argocd::IN_CLUSTER_SERVER
         || destination["name"] == "in-cluster"
 }
 
 /// An entry of `status.resources`, or of the result of a sync.
 pub fn describe(object: &Value) -> String {
-    match object["namespace"].as_str() {
-        Some(namespace) => format!(
-            "{} {namespace}/{}",
-            object["kind"].text(),
-            object["name"].text()
-        ),
-        None => format!("{} {}", object["kind"].text(), object["name"].text()),
+    let [kind, group, namespace, name] =
+        ["kind", "group", "namespace", "name"].map(|field| object[field].text().to_owned());
+    ObjectKey {
+        kind,
+        group,
+        namespace,
+        name,
     }
+    .to_string()
 }
 
 /// The objects that could be why an Application is unwell, as far as this cluster has them.
-pub fn suspects(kubectl: &Kubectl, application: &Value) -> Vec<Value> {
-    let status = &application["status"];
+pub fn suspects(kubectl: &Kubectl, application: &Application) -> Vec<Value> {
+    let status = &application.object["status"];
     let is_well = status["health"]["status"] == "Healthy"
-        && application["metadata"]["deletionTimestamp"].is_null();
+        && application.object["metadata"]["deletionTimestamp"].is_null();
     let mut groups: BTreeMap<[String; 2], Vec<&str>> = BTreeMap::new();
     for entry in status["resources"]
         .items()
@@ -77,7 +82,7 @@ pub fn suspects(kubectl: &Kubectl, application: &Value) -> Vec<Value> {
 /// What the object says is wrong, if its check or else its own status shows that health.
 pub fn complaint(checks: &[Check], object: &Value, health: &str) -> Option<String> {
     if let Some(check) = Check::select(checks, object) {
-        let got = crate::commands::health::assess(check, object, clock::now()).ok()?;
+        let got = assess(check, object, clock::now()).ok()?;
         return (got.status == health).then_some(got.message);
     }
     let status = Some(&object["status"]).filter(|_| health == "Degraded")?;
@@ -102,21 +107,21 @@ pub fn unwell(
     checks: &[Check],
     objects: &[Value],
     health: &str,
-) -> Vec<Diagnosis> {
+) -> Vec<Finding> {
     let diagnose = |object: &Value| {
         let said = complaint(checks, object, health)?;
-        let cause = format!("{} {} is {health}", object["kind"].text(), name_of(object));
+        let cause = format!("{} is {health}", diagnosis::subject(object));
         let fix = format!(
             "look at its events and logs:\n{}",
             kubectl.on(object, "describe", &[])
         );
-        Some(error(subject, cause, fix).quoting_object(&said))
+        Some(error(subject, cause, fix).quoting_from("its status", &said))
     };
     objects.iter().filter_map(diagnose).collect()
 }
 
 /// The fleet's failed workloads, on a cluster whose Applications are elsewhere.
-pub fn examine_managed(kubectl: &Kubectl, site: &Site) -> Result<Vec<Diagnosis>> {
+pub fn examine_managed(kubectl: &Kubectl, site: &Site) -> Result<Vec<Finding>> {
     let deployers: HashSet<&str> = site.deployers.iter().map(String::as_str).collect();
     let kinds = "deployments.apps,statefulsets.apps,daemonsets.apps,jobs.batch";
     let mut found = Vec::new();

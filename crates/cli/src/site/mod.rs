@@ -1,0 +1,34 @@
+//! One cluster of the fleet: what it should hold, and how `bootstrap` and `doctor` reach it.
+
+mod argocd;
+pub mod secrets;
+
+use anyhow::Result;
+pub use argocd::{APPLICATIONS, ARGOCD_CRDS, ArgoCd, how_to_install, tracked_by};
+use argosmith_plan::install::Site;
+
+use crate::project::Evaluation;
+use crate::tools::kubectl::Kubectl;
+
+/// A cluster of the fleet, and how to reach it.
+#[derive(clap::Args)]
+pub struct Target {
+    /// The cluster's name in the config
+    cluster: String,
+    /// Its context in the kubeconfig. The current context is never assumed
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    context: String,
+}
+
+impl Target {
+    pub fn site(&self, evaluation: &Evaluation) -> Result<Site> {
+        let site = evaluation.query(&["site", &self.cluster])?;
+        Ok(serde_json::from_value(serde_json::to_value(site)?)?)
+    }
+
+    pub fn kubectl(&self) -> Kubectl {
+        Kubectl {
+            context: self.context.clone(),
+        }
+    }
+}
