@@ -26,14 +26,6 @@ pub struct Expansion {
     pub problems: Vec<Problem>,
 }
 
-impl Expansion {
-    /// Why the controller may not create exactly [`applications`](Self::applications), if so.
-    pub fn incomplete(&self) -> Option<&Problem> {
-        let mut problems = self.problems.iter();
-        problems.find(|problem| problem.kind.hides_applications())
-    }
-}
-
 /// Runs the generators of `set` and renders its template for each result.
 pub fn expand(set: &Value, surroundings: &dyn Surroundings) -> Expansion {
     let spec = &set["spec"];

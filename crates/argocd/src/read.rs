@@ -41,7 +41,7 @@ pub struct Job<'a> {
     pub source: &'a Source,
 }
 
-/// Follows the Applications that `roots` holds, and adds all that they sync or generate.
+/// Follows the Applications and sets that `roots` holds, and adds all that they sync or generate.
 pub fn read(
     mut roots: Deployment,
     repositories: &dyn Repositories,
@@ -121,7 +121,9 @@ impl<'a> Reader<'a> {
     }
 
     fn follow(&mut self, deployment: &mut Deployment) {
-        let (mut met, mut sets, mut done) = (HashSet::new(), VecDeque::new(), 0);
+        let is_set = |one: &mut Object| argocd_kind(&one.object) == Some(APPLICATION_SET);
+        let mut sets = VecDeque::from_iter(deployment.objects.extract_if(.., is_set));
+        let (mut met, mut done) = (HashSet::new(), 0);
         let mut is_new = |instance: &Instance, object: &Value| {
             let kind = object["kind"].text().to_owned();
             met.insert((instance.name.clone(), kind, instance.qualified_name(object)))
@@ -153,10 +155,9 @@ impl<'a> Reader<'a> {
                     Some(APPLICATION_SET) => sets.push_back(child),
                     _ => {
                         let own = &child.instance.name;
-                        let clusters = deployment.clusters.entry(own.clone()).or_default();
-                        cluster
-                            .into_iter()
-                            .for_each(|it| clusters.register(own, it, true));
+                        if let Some((known, cluster)) = deployment.clusters.get_mut(own).zip(cluster) {
+known.register(own, cluster, true);
+}
                         deployment.objects.push(child);
                     }
                 }

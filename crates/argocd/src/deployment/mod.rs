@@ -21,7 +21,7 @@ use crate::{Problem, ProblemKind, Source};
 /// here too: see [`Source::unseen`] and [`Set::unseen`].
 #[derive(Clone, Default)]
 pub struct Deployment {
-    /// The clusters of each Argo CD, by the Argo CD's name.
+    /// The clusters of each Argo CD, by the Argo CD's name, where all of them are known.
     pub clusters: BTreeMap<Str, Clusters>,
     /// What each Argo CD is installed with, where that is known.
     pub settings: BTreeMap<Str, Settings>,

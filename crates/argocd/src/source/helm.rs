@@ -43,6 +43,16 @@ pub fn chart_files(checkout: &Checkout, folder: &str) -> Result<Vec<Arc<File>>, 
     Ok(files.into_values().collect())
 }
 
+/// The values in a source's `helm` block. Argo CD reads `values` only where there is no `valuesObject`.
+pub fn inline_values(helm: &Value) -> Result<Value, argosmith_yaml::Error> {
+    let mut values = helm["valuesObject"].clone();
+    if values.is_null() && !helm["values"].text().is_empty() {
+        let documents = argosmith_yaml::read_embedded(&helm["values"])?;
+        documents.iter().for_each(|document| values.merge(document));
+    }
+    Ok(values)
+}
+
 /// The value files of one source.
 #[derive(Clone, Default, PartialEq)]
 pub struct ValueFiles {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use argosmith_model::{RepoPath, Value, nearest};
 pub use directory::is_manifest_name;
 pub use folder::Folder;
-pub use helm::{ValueFiles, chart_files};
+pub use helm::{ValueFiles, chart_files, inline_values};
 pub use kustomize::{Kustomization, Kustomized, Part};
 pub use manifest::Manifest;
 pub use parameters::set_parameter;
@@ -156,21 +156,10 @@ impl Source {
         folder.inputs.iter().find(|file| file.path == path)
     }
 
-    /// Its inline values. Argo CD reads `values` only where there is no `valuesObject`.
-    pub fn inline_values(&self) -> Result<Value, argosmith_yaml::Error> {
-        let helm = &self.spec["helm"];
-        let mut values = helm["valuesObject"].clone();
-        if values.is_null() && !helm["values"].text().is_empty() {
-            let documents = argosmith_yaml::read_embedded(&helm["values"])?;
-            documents.iter().for_each(|document| values.merge(document));
-        }
-        Ok(values)
-    }
-
     /// Its value files and then its inline values, merged over `values`. Parameters come later still.
     pub fn values_over(&self, mut values: Value) -> Value {
         let files = self.value_files.found.iter().map(|file| file.value());
-        let layers = files.chain(self.inline_values().ok());
+        let layers = files.chain(inline_values(&self.spec["helm"]).ok());
         (layers.filter(|layer| !layer.is_null())).for_each(|layer| values.merge(&layer));
         values
     }

@@ -58,6 +58,11 @@ impl RepoPath {
         path.rsplit('/').next().unwrap_or(path)
     }
 
+    /// Whether a joined `path` is `folder` or lies below it.
+    pub fn is_within(path: &str, folder: &str) -> bool {
+        path == folder || path.starts_with(&RepoPath::prefix(folder))
+    }
+
     /// What each path below a joined `folder` starts with.
     pub fn prefix(folder: &str) -> String {
         match folder {

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use argosmith_argocd::object::ObjectKey;
-use argosmith_argocd::{Application, File};
+use argosmith_argocd::{Application, File, inline_values};
 use argosmith_model::Value;
 
 use super::pool::{Pool, secrets_in};
@@ -144,12 +144,7 @@ impl App {
     pub fn values(&self) -> Value {
         let mut values = Value::NULL;
         let files = self.inputs.values.iter().map(|file| file.value());
-        let main = self
-            .inputs
-            .sources
-            .iter()
-            .position(|it| it == self.source());
-        let inline = main.and_then(|at| self.sources[at].inline_values().ok());
+        let inline = inline_values(&self.source()["helm"]).ok();
         (files.chain(inline).filter(|layer| !layer.is_null())).for_each(|it| values.merge(&it));
         values
     }

@@ -1,11 +1,12 @@
 //! One spelling for objects and values that mean the same, so that they can be compared.
 
+use argosmith_argocd::sources;
+use argosmith_argocd::inline_values;
 use argosmith_model::{Value, object};
 use argosmith_plan::apps::{USUAL_LIMIT, USUAL_WAIT};
 
-use super::read::chart::{self, Release, inline_values};
+use super::read::chart::{self, Release};
 use super::read::item::remote;
-use super::read::object::{scalar, sources};
 
 pub const WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const DEFAULT_IMAGE: &str = "ghcr.io/actions/actions-runner:latest";
@@ -58,7 +59,7 @@ pub fn object(object: &Value, namespace: &str) -> Value {
     if metadata["namespace"] == namespace {
         metadata.remove("namespace");
     }
-    if scalar(&metadata["annotations"][WAVE]) == "0" {
+    if metadata["annotations"][WAVE].scalar_text() == "0" {
         metadata.entry("annotations").remove(WAVE);
     }
     // It keeps the root's waves from waiting for an Application that is synced by hand.
@@ -121,7 +122,7 @@ pub fn without_usual_backoff(backoff: &Value) -> Value {
 
 fn source(source: &Value, application: &Value) -> Value {
     let mut source = source.clone();
-    let revision = scalar(&source["targetRevision"]);
+    let revision = source["targetRevision"].scalar_text();
     source.set("targetRevision", revision.trim_start_matches("HEAD"));
     if let Some(path) = source["path"].as_str().filter(|path| path.len() > 2) {
         let path = path
@@ -169,7 +170,7 @@ pub fn values(release: &Release) -> Value {
             }
             for (key, value) in configs.entry(block).entries_mut() {
                 if key != "create" && !value.is_map() && !value.is_null() {
-                    *value = Value::from(scalar(value)).at(value.origin);
+                    *value = Value::from(value.scalar_text()).at(value.origin);
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! Typed fields come first. What they miss becomes a patch, and each finding an `allow`. An
 //! object for which that is not enough gets a plainer role, and the config is drafted anew.
 
+use argosmith_model::RepoPath;
 use anyhow::{Result, bail};
 use argosmith_plan::{Finding, Level};
 
@@ -10,7 +11,7 @@ use super::canonical::leaves;
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated, Verdict};
 use super::read::item::Role;
-use super::read::repo::{Repo, inside};
+use super::read::repo::{Repo};
 use super::read::site::Site;
 use super::remainder::spare_credentials;
 use super::target::{Location, Target};
@@ -92,16 +93,16 @@ fn compare(
     draft: &Draft,
     built: &Built,
 ) -> (Vec<Generated>, Vec<Verdict>) {
-    let manifests = inside(&target.folder, "manifests");
+    let manifests = RepoPath::join([&*target.folder, "manifests"]);
     let outputs = built
         .manifests
         .iter()
-        .map(|(path, text)| (inside(&manifests, path), text.clone()));
+        .map(|(path, text)| (RepoPath::join([&*manifests, path]), text.clone()));
     let data = draft
         .config
         .data
         .iter()
-        .map(|(path, text)| (inside(&target.folder, path), text.clone()));
+        .map(|(path, text)| (RepoPath::join([&*target.folder, path]), text.clone()));
     repo.pretend(outputs.chain(data));
     repo.add_url(&target.url);
     let generated: Vec<_> = sites

@@ -16,12 +16,14 @@ mod write;
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
+use argosmith_argocd::sources;
+use argosmith_model::RepoPath;
+use argosmith_argocd::{Folder, Tool};
+use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
-use self::read::Inventory;
-use self::read::folder::Tool;
-use self::read::object::sources;
-use self::read::repo::{Repo, follow, is_within};
+use self::read::{Inventory};
+use self::read::repo::{Repo};
 use self::read::site::Site;
 use self::read::tree::Scope;
 use self::report::Report;
@@ -127,7 +129,7 @@ fn read(arguments: &Arguments) -> Result<(Repo, Inventory, Target)> {
             scope.extend(scope.is_empty().then(String::new));
             scope = scope
                 .iter()
-                .filter_map(|path| follow(&git.folder, path))
+                .filter_map(|path| RepoPath::resolve(&git.folder, path))
                 .collect();
             git.root.clone()
         }
@@ -173,13 +175,13 @@ fn refuse_synced_folder(repo: &Repo, site: &Site, target: &Target) -> Result<()>
     let applications = site.items.iter().map(|it| &it.object).chain(&site.root);
     for application in applications {
         for source in sources(&application.value) {
-            let covers = |folder: String| {
-                let manifests = read::repo::inside(&target.folder, "manifests");
-                folder == target.folder
-                    || source["directory"]["recurse"] == true && is_within(&manifests, &folder)
+            let covers = |folder: &Arc<Folder>| {
+                let manifests = RepoPath::join([&*target.folder, "manifests"]);
+                folder.tool == Tool::Directory
+                    && (folder.path == RepoPath::parent(&manifests)
+                        || source["directory"]["recurse"] == true && RepoPath::is_within(&manifests, &folder.path))
             };
-            if repo.folder_of(source).is_some_and(covers)
-                && read::folder::contents(repo, source).0 == Tool::Directory
+            if repo.source(source).folder.as_ref().is_some_and(covers)
                 && (source["directory"]["include"].as_str()).is_none_or(|it| it.starts_with('*'))
             {
                 bail!(

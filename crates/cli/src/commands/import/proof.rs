@@ -5,13 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use argosmith_model::Value;
+use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_model::RepoPath;
+use argosmith_argocd::object::APPLICATION;
+use argosmith_argocd::{Manifest, Via};
+use argosmith_model::{Origin, Value};
 
 use super::canonical::{self, WAVE};
 use super::read::chart::{self, Release};
-use super::read::object::{Object, SET};
-use super::read::repo::{Repo, inside};
-use super::read::sets;
+use super::read::object::{Object};
+use super::read::repo::{Repo};
 use super::read::site::Site;
 use super::residue;
 use super::write::config::Id;
@@ -57,23 +60,23 @@ pub struct Generated(pub BTreeMap<String, Object>);
 impl Generated {
     /// `repo` has the generated files under `manifests`.
     pub fn read(repo: &Repo, manifests: &str, site: &Site) -> Generated {
-        let folder = inside(manifests, &site.name);
-        let (bootstrap, synced) = (inside(&folder, "bootstrap.yaml"), inside(&folder, "argocd"));
-        let files = repo.under(&synced).chain([bootstrap.as_str()]);
-        let documents = files.filter_map(|file| repo.documents(file).ok());
-        let mut values: Vec<_> = documents.flat_map(|documents| documents.to_vec()).collect();
-        let sets = values.iter().filter(|it| it["kind"] == SET);
-        let expanded: Vec<_> = sets
-            .filter_map(|set| sets::expand(repo, set))
-            .flatten()
-            .collect();
-        values.extend(expanded);
-        let objects = values.iter().filter_map(Object::new);
+        let bootstrap = RepoPath::join([manifests, &site.name, "bootstrap.yaml"]);
+        let bootstrap = (repo.checkout.file(&bootstrap)).map(|it| Manifest::new(it, Origin::NONE));
+        let mut applied = bootstrap.iter().flat_map(Manifest::objects);
+        let root = applied.find(|it| it["kind"] == APPLICATION);
+        let deployment = root.map(|root| repo.follow(root)).unwrap_or_default();
+        // What lies below the root's own children is still in the old files.
+        let sets = deployment.sets.iter().filter(|set| set.via == Via::Root);
+        let mut parents = Vec::from_iter(sets.map(|set| &set.template.via));
+        parents.extend([&Via::Bootstrap, &Via::Root]);
+        let applications = deployment.applications.iter().map(|it| (&it.via, &it.object));
+        let all = applications.chain(deployment.objects.iter().map(|it| (&it.via, &it.object)));
+        let objects = all.filter(|(via, _)| parents.contains(via)).map(|(_, it)| Object::new(it));
         Generated(objects.map(|it| (it.to_string(), it)).collect())
     }
 
     pub fn twin(&self, object: &Value) -> Option<&Value> {
-        Some(&self.0.get(&Object::new(object)?.to_string())?.value)
+        Some(&self.0.get(&Object::new(object).to_string())?.value)
     }
 }
 
@@ -109,7 +112,7 @@ impl Expectation {
         (verdict.redeploys, verdict.others) = lines.into_iter().partition(changes_objects);
         let target = match old["kind"].text() {
             "Application" => "application",
-            SET => "set",
+            APPLICATION_SET => "set",
             _ => "project",
         };
         if !matches!(self.form, Form::PoolSet) {

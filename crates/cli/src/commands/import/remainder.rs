@@ -5,14 +5,15 @@
 
 use std::collections::BTreeSet;
 
+use argosmith_argocd::sources;
+use argosmith_model::RepoPath;
+use argosmith_argocd::Tool;
 use argosmith_model::{Origin, Value, object};
 
 use super::note::Note;
-use super::read::credentials;
-use super::read::folder::Tool;
-use super::read::kustomize::Contents;
-use super::read::object::{Object, sources};
-use super::read::repo::{Repo, inside};
+use super::read::{credentials};
+use super::read::object::{Object};
+use super::read::repo::{Repo};
 use super::read::site::Site;
 use super::read::tree::Parent;
 use super::target::Target;
@@ -30,7 +31,7 @@ pub struct Remainder {
 }
 
 impl Remainder {
-    pub fn of(repo: &Repo, site: &Site, parent: &Parent, target: &Target) -> Remainder {
+    pub fn of(site: &Site, parent: &Parent, target: &Target) -> Remainder {
         let moved = moved(site, parent);
         let mut remainder = Remainder {
             sources: sources(&parent.application.value).to_vec(),
@@ -38,15 +39,15 @@ impl Remainder {
             is_empty: true,
         };
         let kept = format!("{KEPT}/{}/{}", site.name, parent.application.name());
-        for (source, (tool, contents)) in remainder.sources.iter_mut().zip(&parent.sources) {
+        for (source, contents) in remainder.sources.iter_mut().zip(&parent.sources) {
             let (gone, staying): (Vec<_>, Vec<_>) =
                 (contents.objects.iter()).partition(|it| moved.contains(&it.value.origin));
             remainder.is_empty &= staying.is_empty() && !contents.has_more;
-            match tool {
+            match contents.tool {
                 _ if gone.is_empty() => {}
-                Tool::Kustomize => delete(source, &gone),
+                Some(Tool::Kustomize) => delete(source, &gone),
                 _ => {
-                    let start = inside(&repo.folder_of(source).unwrap_or_default(), "").len();
+                    let start = RepoPath::prefix(&RepoPath::join([source["path"].text()])).len();
                     let files: BTreeSet<_> = gone.iter().map(|it| it.file()).collect();
                     exclude(source, files.iter().map(|file| &file[start..]));
                     for file in files {
@@ -65,7 +66,7 @@ impl Remainder {
             remainder.sources.push(object! {
                 "repoURL": &target.url,
                 "targetRevision": &target.revision,
-                "path": inside(&target.folder, &kept),
+                "path": RepoPath::join([&*target.folder, &kept]),
             });
         }
         remainder
@@ -129,8 +130,8 @@ fn exclude<'a>(source: &mut Value, files: impl Iterator<Item = &'a str>) {
 /// Leaves an object where it is if moving it would mean copying a credential from its file.
 pub fn spare_credentials(site: &mut Site) {
     let folders = site.parents.iter().flat_map(|parent| &parent.sources);
-    let folders = folders.filter(|(tool, _)| *tool == Tool::Directory);
-    let all = folders.flat_map(|(_, Contents { objects, .. })| objects);
+    let folders = folders.filter(|it| it.tool == Some(Tool::Directory));
+    let all = folders.flat_map(|it| &it.objects);
     let is_converted = |object: &Object| {
         let mut items = site.items.iter().filter(|it| it.is_converted());
         items.any(|it| it.object.value.origin == object.value.origin)

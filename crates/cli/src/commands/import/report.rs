@@ -4,13 +4,16 @@ use std::fmt::{self, Write};
 
 use anstyle::Style;
 
+use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_model::RepoPath;
 use super::canonical::leaves;
 use super::convert::Converted;
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated};
 use super::read::item::{Item, Role};
-use super::read::object::{Object, PROJECT, SET};
-use super::read::repo::{Repo, inside};
+use super::read::object::{Object};
+use super::read::repo::{Repo};
 use super::read::settings::Settings;
 use super::read::site::Site;
 use super::read::{Inventory, chart};
@@ -72,9 +75,7 @@ impl Report {
         self.faults.extend_from_slice(&converted.faults);
         let draft = &converted.draft;
         for (index, expectation) in draft.expectations.iter().enumerate() {
-            let Some(object) = Object::new(&expectation.object) else {
-                continue;
-            };
+            let object = Object::new(&expectation.object);
             let (site, verdict) = (&sites[expectation.site], &converted.verdicts[index]);
             let note = |line: &String| object.note(&format!("differs in {line}"));
             self.redeploys.extend(verdict.redeploys.iter().map(note));
@@ -106,10 +107,7 @@ impl Report {
             let handover = Handover {
                 site,
                 root: &root.value,
-                bootstrap: inside(
-                    &target.folder,
-                    &format!("manifests/{}/bootstrap.yaml", site.name),
-                ),
+                bootstrap: RepoPath::join([&*target.folder, &format!("manifests/{}/bootstrap.yaml", site.name)]),
                 remainder: remainder.as_deref(),
             };
             let setting = "from the repository's root, with kubectl on its Argo CD's cluster";
@@ -231,7 +229,7 @@ fn summary(site: &Site) -> String {
     let counts = [
         (pools.sum(), "pool"),
         (plain("Application"), "app"),
-        (plain(SET), "set"),
+        (plain(APPLICATION_SET), "set"),
         (plain(PROJECT), "project"),
         (site.settings.keys.entries().len(), "setting"),
         (site.settings.checks.len(), "health check"),

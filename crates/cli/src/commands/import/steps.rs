@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use argosmith_argocd::sources;
 use argosmith_model::{Value, object};
 
 use super::read::item::{Item, Role, remote};
-use super::read::object::{Object, sources};
+use super::read::object::{Object};
 use super::read::site::Site;
 use super::target::{Location, Target};
 

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use argosmith_model::RepoPath;
 use anyhow::{Context, Result, bail};
 use argosmith_model::Origin;
 use argosmith_plan::{Finding, Place};
 
-use super::read::repo::follow;
 use super::target::Target;
 use super::write::config::{Config, Id, Spot};
 use crate::project::Project;
@@ -108,7 +108,7 @@ impl<'a> Workspace<'a> {
         let origin = spot.map_or(Origin::NONE, |spot| spot.origin);
         match &finding.data {
             Some(script) if script.file.ends_with(".lua") => origin.below(script.line),
-            Some(data) => match follow(&self.target.folder, &data.file) {
+            Some(data) => match RepoPath::resolve(&self.target.folder, &data.file) {
                 Some(file) => Origin::NONE.in_file(&file, data.line),
                 None => origin,
             },

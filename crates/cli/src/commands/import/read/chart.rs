@@ -1,9 +1,12 @@
 //! The upstream chart that an Application installs, and the values that reach it.
 
-use argosmith_model::{Origin, Value};
+use std::sync::Arc;
 
-use super::object::{scalar, sources};
-use super::repo::{Repo, embedded, follow, inside};
+use argosmith_argocd::sources;
+use argosmith_argocd::{File, Source, inline_values, set_parameter};
+use argosmith_model::{Origin, RepoPath, Value};
+
+use super::repo::{Repo, unreadable};
 use crate::commands::import::note::Note;
 
 pub const POOL: &str = "gha-runner-scale-set";
@@ -45,21 +48,18 @@ fn known(name: &str) -> Option<&'static str> {
 
 /// The release that `application` is, if it is one of a known chart.
 pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
-    let all = sources(application);
-    let (source, mut release) = all.iter().find_map(|it| Some((it, identify(repo, it)?)))?;
-    let helm = &source["helm"];
-    release.name = scalar(
-        &helm["releaseName"]
+    let all = repo.sources(application);
+    let (source, mut release) = all.iter().find_map(|it| Some((it, identify(it)?)))?;
+    let helm = &source.spec["helm"];
+    release.name = helm["releaseName"]
             .clone()
-            .or(&application["metadata"]["name"]),
-    );
-    if let Err(note) = add_values(repo, all, source, &mut release) {
+            .or(&application["metadata"]["name"]).scalar_text();
+    if let Err(note) = add_values(source, &mut release) {
         release.obstacle.get_or_insert(note);
     }
-    let renders = |it: &&Value| !it["path"].is_null() || !it["chart"].is_null();
-    if all.iter().filter(renders).count() > 1 {
+    if all.iter().filter(|it| it.renders()).count() > 1 {
         let reason = "it has another source beside the chart";
-        release.obstacle = Some(Note::new(source.origin, reason));
+        release.obstacle = Some(Note::new(source.spec.origin, reason));
     }
     let understood = [
         "releaseName",
@@ -79,14 +79,15 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
     Some(release)
 }
 
-fn identify(repo: &Repo, source: &Value) -> Option<Release> {
+fn identify(read: &Source) -> Option<Release> {
+let source = &read.spec;
     let new = |chart, repository: &str, version: &Value| Release {
         chart,
         repository: (repository
             .trim_start_matches("oci://")
             .trim_end_matches('/'))
         .to_owned(),
-        version: Value::from(scalar(version)).at(version.origin),
+        version: Value::from(version.scalar_text()).at(version.origin),
         name: String::new(),
         wrapper: None,
         values: Value::object([]).at(source.origin),
@@ -110,16 +111,11 @@ fn identify(repo: &Repo, source: &Value) -> Option<Release> {
         });
     }
 
-    let path = repo
-        .folder_of(source)
-        .filter(|_| source["plugin"].is_null())?;
-    let manifest = repo.merged(&inside(&path, "Chart.yaml")).ok()?;
+    let (folder, manifest) = (read.folder.as_ref()?, read.chart_file("Chart.yaml")?.value());
     let dependencies = manifest["dependencies"].items();
     let (dependency, chart) =
         (dependencies.iter()).find_map(|it| Some((it, known(it["name"].text())?)))?;
-    let locked = repo
-        .merged(&inside(&path, "Chart.lock"))
-        .unwrap_or_default();
+    let locked = read.chart_file("Chart.lock").map(|it| it.value()).unwrap_or_default();
     let version = locked["dependencies"].named(chart)["version"].clone();
     let version = version.or(&dependency["version"]);
     let mut release = new(chart, dependency["repository"].text(), &version);
@@ -127,58 +123,44 @@ fn identify(repo: &Repo, source: &Value) -> Option<Release> {
         let reason = "its wrapper chart has several dependencies";
         release.obstacle = Some(Note::new(dependency.origin, reason));
     }
-    let is_object = |file: &str| !file.ends_with(".tpl") && !file.ends_with("NOTES.txt");
+    let templates = RepoPath::join([&*folder.path, "templates"]);
+    let is_object = |file: &Arc<File>| {
+        RepoPath::is_within(&file.path, &templates) && !file.path.ends_with(".tpl") && !file.path.ends_with("NOTES.txt")
+    };
     release.wrapper = Some(Wrapper {
         key: dependency["alias"].as_str().unwrap_or(chart).to_owned(),
-        adds_objects: repo.under(&inside(&path, "templates")).any(is_object),
-        path,
+        adds_objects: folder.inputs.iter().any(is_object),
+        path: folder.path.clone(),
     });
     Some(release)
 }
 
 /// Argo CD's order, lowest first: value files, then inline values, then parameters.
-fn add_values(
-    repo: &Repo,
-    all: &[Value],
-    source: &Value,
-    release: &mut Release,
-) -> Result<(), Note> {
-    let helm = &source["helm"];
-    let defaults = (release.wrapper.as_ref()).map(|it| inside(&it.path, "values.yaml"));
-    let defaults = match defaults.filter(|file| repo.has(file)) {
-        Some(file) => repo.merged(&file)?,
-        None => release.values.clone(),
-    };
-    let mut values = defaults.clone();
-    for entry in helm["valueFiles"].items() {
-        let unknown = |why: &str| Note::new(entry.origin, format!("its values file {why}"));
-        let file = match (entry.text().strip_prefix('$'), &release.wrapper) {
-            (Some(referred), _) => {
-                let (name, path) = referred.split_once('/').unwrap_or_default();
-                let holder = all.iter().find(|it| it["ref"] == name);
-                let holder = holder.filter(|it| repo.is_at(it["repoURL"].text()));
-                holder.and_then(|_| follow("", path))
-            }
-            (None, Some(wrapper)) => follow(&wrapper.path, entry.text()),
-            (None, None) if *entry == "values.yaml" => continue,
-            (None, None) => None,
-        };
-        match file.filter(|_| !entry.text().contains("://")) {
-            Some(file) if repo.has(&file) => values.merge(&repo.merged(&file)?),
-            Some(file) if file.contains(['*', '?', '[']) => return Err(unknown("is a pattern")),
-            Some(_) if helm["ignoreMissingValueFiles"] == true => {}
-            Some(file) => return Err(unknown(&format!("{file} does not exist"))),
-            None => return Err(unknown("is outside this repository")),
-        }
+fn add_values(source: &Source, release: &mut Release) -> Result<(), Note> {
+    let (helm, files) = (&source.spec["helm"], &source.value_files);
+    let own = source.chart_file("values.yaml");
+    if let Some(note) = own.into_iter().chain(&files.found).find_map(|it| unreadable(it)) {
+        return Err(note);
     }
-    values.merge(&inline_values(helm)?.or(Value::object([])));
+    if let Some(problem) = source.problems().next() {
+        return Err(Note::new(problem.origin, &problem.message));
+    }
+    if let Some(entry) = files.unseen.iter().find(|it| **it != "values.yaml") {
+        return Err(Note::new(entry.origin, "its values file is outside this repository"));
+    }
+    if let Err(error) = inline_values(helm) {
+        let cause = format!("the YAML in this string cannot be read: {error}");
+        return Err(Note::new(helm["values"].origin.below(error.line), cause));
+    }
+    let defaults = own.map(|file| file.value()).unwrap_or_default().or(release.values.clone());
+    let mut values = source.values_over(defaults.clone());
     let mut result = Ok(());
     for parameter in helm["parameters"].items() {
         let name = parameter["name"].text();
-        if scalar(&parameter["value"]).contains('$') && !name.contains("githubConfigSecret.") {
+        if parameter["value"].scalar_text().contains('$') && !name.contains("githubConfigSecret.") {
             let reason = "one of its parameters comes from Argo CD's environment";
             result = Err(Note::new(parameter.origin, reason));
-        } else if set(&mut values, parameter).is_none() {
+        } else if set_parameter(&mut values, parameter).is_none() {
             let reason = "one of its parameters is not a plain path and value";
             result = Err(Note::new(parameter.origin, reason));
         }
@@ -203,46 +185,4 @@ fn add_values(
         .merge(&values[wrapper.key.as_str()].clone().or(Value::object([])));
     release.values.set("global", &values["global"]);
     result
-}
-
-/// `valuesObject`, or else `values`: Argo CD reads only one of them.
-pub fn inline_values(helm: &Value) -> Result<Value, Note> {
-    let mut values = helm["valuesObject"].clone();
-    if values.is_null() {
-        for document in embedded(&helm["values"])? {
-            values.merge(&document);
-        }
-    }
-    Ok(values)
-}
-
-/// Applies one parameter as `helm --set` does.
-fn set(values: &mut Value, parameter: &Value) -> Option<()> {
-    let text = scalar(&parameter["value"]);
-    let is_number = text == "0" || !text.starts_with('0');
-    let value = match (text.to_lowercase().as_str(), text.parse::<i64>()) {
-        (list, _) if list.starts_with('{') => return None,
-        _ if parameter["forceString"] == true => Value::from(&text),
-        ("true", _) => true.into(),
-        ("false", _) => false.into(),
-        ("null", _) => Value::NULL,
-        (_, Ok(number)) if is_number => number.into(),
-        _ => Value::from(&text),
-    };
-    let mut slot = values;
-    for step in parameter["name"].text().replace("\\.", "\0").split('.') {
-        let mut parts = step.split('[');
-        slot = slot.entry(&parts.next()?.replace('\0', "."));
-        slot.origin = slot.origin.or(parameter.origin);
-        for index in parts {
-            let index: usize = index.strip_suffix(']')?.parse().ok()?;
-            let items = slot.items_mut();
-            if index == items.len() {
-                items.push(Value::NULL);
-            }
-            slot = items.get_mut(index)?;
-        }
-    }
-    *slot = value.at(parameter.origin);
-    Some(())
 }

@@ -1,16 +1,18 @@
 //! Fields that Argo CD's objects do not have, which the API server drops without a word.
 
+use argosmith_argocd::object::APPLICATION;
+use argosmith_argocd::object::APPLICATION_SET;
 use argosmith_argocd::shape::{self, Shape};
 use argosmith_model::{Value, nearest};
 
-use super::object::{APPLICATION, Object, SET};
+use super::object::{Object};
 use crate::commands::import::note::Note;
 
 /// Leaves `object` as the cluster stores it, and says what that took out.
 pub fn drop_unknown(object: &mut Object) -> Vec<Note> {
     let shape = match object.kind() {
         APPLICATION => &shape::APPLICATION,
-        SET => &shape::APPLICATION_SET,
+        APPLICATION_SET => &shape::APPLICATION_SET,
         _ => &shape::PROJECT,
     };
     let mut notes = Vec::new();

@@ -1,11 +1,14 @@
 //! Decides what one live object becomes.
 
+use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::sources;
+use argosmith_argocd::object::APPLICATION_SET;
 use argosmith_model::{Origin, Value};
 
 use super::chart::{self, Release};
-use super::object::{Object, PROJECT, SET, sources};
-use super::repo::Repo;
-use super::{credentials, sets};
+use super::object::{Object};
+use super::repo::{Repo};
+use super::credentials;
 use crate::commands::import::note::Note;
 
 /// An Application, ApplicationSet or AppProject.
@@ -96,7 +99,7 @@ fn special_role(
 ) -> Result<Option<Role>, Note> {
     let applications = match object.kind() {
         PROJECT => return Ok(None),
-        SET => sets::expand(repo, &object.value).unwrap_or_default(),
+        APPLICATION_SET => repo.generated_by(&object.value),
         _ => vec![object.value.clone()],
     };
     let mut pools = Vec::new();
@@ -104,7 +107,7 @@ fn special_role(
         let Some(mut release) = chart::release(repo, application) else {
             continue;
         };
-        if object.kind() == SET && release.chart != chart::POOL {
+        if object.kind() == APPLICATION_SET && release.chart != chart::POOL {
             continue;
         }
         if let Some(obstacle) = release.obstacle.take() {

@@ -1,25 +1,25 @@
 //! The reading half of `import`: from files to the live objects of each Argo CD.
 
 pub mod chart;
+pub mod contents;
 pub mod credentials;
 mod fields;
-pub mod folder;
 pub mod item;
-pub mod kustomize;
 pub mod object;
 pub mod repo;
 mod scan;
-pub mod sets;
 pub mod settings;
 pub mod site;
 pub mod tree;
 
 use std::collections::BTreeMap;
 
-use self::object::{Object, sources};
-use self::repo::{Repo, follow};
+use self::object::{Object};
+use self::repo::{Repo};
 use self::site::Site;
 use self::tree::{Instance, Scope};
+use argosmith_argocd::sources;
+use argosmith_model::RepoPath;
 use super::note::Note;
 use argosmith_model::credential::without_login;
 
@@ -44,7 +44,7 @@ pub fn inventory(repo: &mut Repo, scope: &Scope) -> Inventory {
     // A fork, a mirror or an export has another URL than the one that its files name, or none.
     if !all.iter().any(|source| repo.is_at(&url_of(source))) {
         let is_here = |source: &&&argosmith_model::Value| {
-            let folder = follow("", source["path"].text()).filter(|it| !it.is_empty());
+            let folder = RepoPath::resolve("", source["path"].text()).filter(|it| it != ".");
             let has_file = |it: &argosmith_model::Value| {
                 let file = it.text().split_once('/').map_or("", |(_, file)| file);
                 repo.has(file)
@@ -60,7 +60,7 @@ pub fn inventory(repo: &mut Repo, scope: &Scope) -> Inventory {
     }
     let own: Vec<_> = all.iter().filter(|it| repo.is_at(&url_of(it))).collect();
     let url = most_common(own.iter().map(|it| without_login(&url_of(it))));
-    let revisions = own.iter().map(|it| object::scalar(&it["targetRevision"]));
+    let revisions = own.iter().map(|it| it["targetRevision"].scalar_text());
     let revision = most_common(revisions.filter(|it| !it.is_empty() && !it.contains('{')));
 
     let tree = tree::follow_roots(repo, scope, scan);

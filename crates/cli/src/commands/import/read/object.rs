@@ -2,13 +2,10 @@
 
 use std::fmt;
 
+use argosmith_argocd::object::{APPLICATION, argocd_kind};
 use argosmith_model::Value;
 
 use crate::commands::import::note::Note;
-
-pub const APPLICATION: &str = "Application";
-pub const SET: &str = "ApplicationSet";
-pub const PROJECT: &str = "AppProject";
 
 /// An object as it reaches the cluster.
 #[derive(Clone)]
@@ -19,12 +16,11 @@ pub struct Object {
 }
 
 impl Object {
-    pub fn new(document: &Value) -> Option<Object> {
-        let is_object = document["kind"].as_str().is_some() && !document["apiVersion"].is_null();
-        is_object.then(|| Object {
-            value: document.clone(),
+    pub fn new(value: &Value) -> Object {
+        Object {
+            value: value.clone(),
             obstacle: None,
-        })
+        }
     }
 
     pub fn kind(&self) -> &str {
@@ -45,21 +41,15 @@ impl Object {
 
     /// Whether it is an Application, an ApplicationSet or an AppProject.
     pub fn is_argocd(&self) -> bool {
-        self.value["apiVersion"].text().starts_with("argoproj.io/")
-            && [APPLICATION, SET, PROJECT].contains(&self.kind())
+        argocd_kind(&self.value).is_some()
     }
 
     pub fn is_application(&self) -> bool {
-        self.is_argocd() && self.kind() == APPLICATION
+        argocd_kind(&self.value) == Some(APPLICATION)
     }
 
     pub fn is_settings(&self) -> bool {
         self.kind() == "ConfigMap" && self.name() == "argocd-cm"
-    }
-
-    /// Records the first reason why it cannot be converted.
-    pub fn block(&mut self, reason: Note) {
-        self.obstacle.get_or_insert(reason);
     }
 
     /// A note at the object's first line that starts with its kind and name.
@@ -71,23 +61,5 @@ impl Object {
 impl fmt::Display for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} `{}`", self.kind(), self.name())
-    }
-}
-
-/// An Application's sources: `sources` overrides `source`.
-pub fn sources(application: &Value) -> &[Value] {
-    let spec = &application["spec"];
-    match (spec["sources"].items(), spec.get("source")) {
-        ([], Some(source)) => std::slice::from_ref(source),
-        (sources, _) => sources,
-    }
-}
-
-/// A scalar as Go prints it, for a field in which people write `1.2` and mean `"1.2"`.
-pub fn scalar(value: &Value) -> String {
-    match value.as_str() {
-        Some(text) => text.to_owned(),
-        None if value.is_null() => String::new(),
-        None => value.to_string(),
     }
 }

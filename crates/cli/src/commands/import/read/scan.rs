@@ -1,9 +1,14 @@
 //! Every object of interest in a repository, live or not, and what holds some that cannot be read.
 
-use argosmith_model::nearest;
+use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::object::APPLICATION;
+use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_model::RepoPath;
+use argosmith_argocd::{Manifest, is_manifest_name};
+use argosmith_model::{Origin, nearest};
 
-use super::object::{APPLICATION, Object, PROJECT, SET};
-use super::repo::{Repo, inside, is_manifest};
+use super::object::{Object};
+use super::repo::{Repo, unreadable};
 use crate::commands::import::note::Note;
 
 /// A file with none of these words is not worth parsing.
@@ -19,25 +24,29 @@ pub struct Scan {
 
 pub fn scan(repo: &Repo) -> Scan {
     let mut scan = Scan::default();
-    for file in repo.under("") {
+    for path in repo.under(".") {
+let file = path.as_str();
         let extension = file.rsplit_once('.').map_or("", |(_, end)| end);
         let maker = match extension {
             "tf" | "tofu" | "tftpl" => Some("Terraform"),
             "jsonnet" | "libsonnet" => Some("Jsonnet"),
             "yaml" | "yml" | "tpl" if is_helm_template(repo, file) => Some("a Helm template"),
             "tpl" | "tmpl" | "gotmpl" | "j2" => Some("a template"),
-            _ if is_manifest(file) => None,
-            _ => continue,
-        };
-        let text = match repo.text(file) {
-            Ok(text) => text,
-            Err(note) => {
-                scan.skipped.push(note);
+            _ if is_manifest_name(file) => None,
+            _ if is_manifest_name(&file.to_ascii_lowercase()) => {
+                let reason = "is left out, since Argo CD reads only lower-case endings";
+                scan.skipped.push(Note::in_file(file, 0, reason));
                 continue;
             }
+            _ => continue,
+        };
+        let Some(opened) = repo.checkout.file(file) else { continue };
+        let Ok(text) = opened.text() else {
+            scan.skipped.extend(unreadable(&opened));
+            continue;
         };
         if let Some(maker) = maker {
-            if let Some(index) = line_of_object(&text) {
+            if let Some(index) = line_of_object(text) {
                 let reason = format!(
                     "Argo CD objects made by {maker} are not converted; render them to YAML and \
                      import that"
@@ -45,15 +54,12 @@ pub fn scan(repo: &Repo) -> Scan {
                 (scan.skipped).push(Note::in_file(file, index as u32 + 1, reason));
             }
         } else if WORDS.iter().any(|word| text.contains(word)) {
-            match repo.documents(file) {
-                Ok(documents) => {
-                    let objects = documents.iter().filter_map(Object::new);
-                    let (wanted, others): (Vec<_>, Vec<_>) = objects.partition(is_of_interest);
-                    scan.objects.extend(wanted);
-                    scan.skipped.extend(others.iter().filter_map(misspelt_kind));
-                }
-                Err(note) => scan.skipped.push(note),
-            }
+            scan.skipped.extend(unreadable(&opened));
+            let manifest = Manifest::new(opened.clone(), Origin::NONE);
+            let objects = manifest.objects().iter().map(Object::new);
+            let (wanted, others): (Vec<_>, Vec<_>) = objects.partition(is_of_interest);
+            scan.objects.extend(wanted);
+            scan.skipped.extend(others.iter().filter_map(misspelt_kind));
         }
     }
     scan
@@ -64,7 +70,7 @@ pub fn is_of_interest(object: &Object) -> bool {
 }
 
 fn misspelt_kind(object: &Object) -> Option<Note> {
-    let meant = nearest(object.kind(), [APPLICATION, SET, PROJECT])?;
+    let meant = nearest(object.kind(), [APPLICATION, APPLICATION_SET, PROJECT])?;
     let is_argo = object.value["apiVersion"]
         .text()
         .starts_with("argoproj.io/");
@@ -87,6 +93,6 @@ fn line_of_object(text: &str) -> Option<usize> {
 fn is_helm_template(repo: &Repo, file: &str) -> bool {
     file.match_indices("templates/").any(|(index, _)| {
         let chart = file[..index].trim_end_matches('/');
-        repo.has(&inside(chart, "Chart.yaml"))
+        repo.has(&RepoPath::join([chart, "Chart.yaml"]))
     })
 }

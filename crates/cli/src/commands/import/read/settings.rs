@@ -2,8 +2,7 @@
 
 use argosmith_model::Value;
 
-use super::object::scalar;
-use super::repo::embedded;
+use super::repo::{embedded};
 
 const SINGLE_KEY: &str = "resource.customizations";
 const SCRIPT: &str = "health.lua";
@@ -53,15 +52,15 @@ impl Settings {
             } else if let Some(id) = split("useOpenLibs") {
                 open.push((id, key, value));
             } else {
-                let text = Value::from(scalar(value)).at(value.origin);
+                let text = Value::from(value.scalar_text()).at(value.origin);
                 settings.keys.set(key, text);
             }
         }
         settings.split_single_key();
         for (id, key, value) in open {
             match settings.checks.iter_mut().find(|check| check.id() == id) {
-                Some(check) => check.open_libs = scalar(value) == "true",
-                None => settings.keys.set(key, scalar(value)),
+                Some(check) => check.open_libs = value.scalar_text() == "true",
+                None => settings.keys.set(key, value.scalar_text()),
             }
         }
         settings.checks.sort_by_key(Check::id);

@@ -1,15 +1,18 @@
 //! Follows root Applications, to tell live objects from dead ones and one Argo CD from another.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
-use argosmith_model::{Origin, Value};
+use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::sources;
+use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_model::RepoPath;
+use argosmith_argocd::{KUSTOMIZATION_FILES, Via};
+use argosmith_model::{Origin, Value, object};
 
-use super::folder::{self, Tool};
-use super::kustomize::{self, Contents};
-use super::object::{Object, PROJECT, SET, sources};
-use super::repo::{Repo, is_within};
+use super::contents::Contents;
+use super::object::{Object};
+use super::repo::{Repo};
 use super::scan::{Scan, is_of_interest};
-use super::sets;
 use crate::commands::import::note::Note;
 
 /// The files and folders to convert; none stands for all.
@@ -17,7 +20,7 @@ pub struct Scope(pub Vec<String>);
 
 impl Scope {
     pub fn covers(&self, file: &str) -> bool {
-        self.0.is_empty() || self.0.iter().any(|path| is_within(file, path))
+        self.0.is_empty() || self.0.iter().any(|path| RepoPath::is_within(file, path))
     }
 
     fn covers_note(&self, note: &Note) -> bool {
@@ -51,7 +54,7 @@ pub struct Parent {
     /// Whether a set generates it.
     pub is_generated: bool,
     /// What each of its sources holds.
-    pub sources: Vec<(Tool, Contents)>,
+    pub sources: Vec<Contents>,
 }
 
 pub struct Tree {
@@ -124,19 +127,14 @@ pub fn follow_roots(repo: &Repo, scope: &Scope, mut scan: Scan) -> Tree {
 }
 
 impl Walker<'_> {
-    fn contents(&self, application: &Value) -> Vec<(Tool, Contents)> {
-        let of = |source| folder::contents(self.repo, source);
-        sources(application).iter().map(of).collect()
-    }
-
     /// The Applications that sync others: first those that nothing else syncs, since the rest
     /// are roots only where they sync each other in a cycle.
     fn candidates<'o>(&self, objects: &'o [Object]) -> Vec<&'o Object> {
         let mut synced = BTreeSet::new();
         let mut candidates = Vec::new();
         for object in objects.iter().filter(|it| it.is_application()) {
-            let contents = self.contents(&object.value);
-            let children = contents.iter().flat_map(|(_, it)| &it.objects);
+            let contents = Vec::from_iter(self.repo.sources(&object.value).iter().map(Contents::of));
+            let children = contents.iter().flat_map(|it| &it.objects);
             let children: Vec<_> = children
                 .filter(|it| it.is_argocd() && it.kind() != PROJECT && it.name() != object.name())
                 .map(|it| it.value.origin)
@@ -158,24 +156,35 @@ impl Walker<'_> {
     /// Adds all that `top` syncs or generates, at any depth.
     fn walk(&mut self, instance: &mut Instance, top: Object, is_covered: bool) {
         let top_name = top.name().to_owned();
+        let deployment = self.repo.follow(&top.value);
+        let id = |object: &Value| (object.origin, object["metadata"]["name"].text().to_owned());
+        // Each Application and set that is taken, as it is written, and whether it is to be converted.
+        let mut taken = BTreeMap::from([(id(&top.value), (top, is_covered))]);
         let mut met = BTreeMap::new();
-        let mut queue = VecDeque::from([(top, is_covered, false)]);
-        while let Some((application, is_covered, is_generated)) = queue.pop_front() {
-            if application.kind() == SET {
-                let generated = sets::expand(self.repo, &application.value).unwrap_or_default();
-                let generated = generated.iter().filter_map(Object::new);
-                queue.extend(generated.map(|it| (it, is_covered, true)));
+        for (index, read) in deployment.applications.iter().enumerate() {
+            let is_generated = matches!(read.via, Via::Set(_));
+            let found = match (deployment.sets.iter()).find(|set| set.template.via == read.via) {
+                Some(set) => (taken.get(&id(&set.object)).filter(|_| set.unseen().is_none()))
+                    .map(|(_, is_covered)| (Object::new(&read.object), *is_covered)),
+                None => taken.remove(&id(&read.object)),
+            };
+            let Some((application, is_covered)) = found else {
                 continue;
+            };
+            let sources = Vec::from_iter(read.sources.iter().map(Contents::of));
+            // Of two in one Application, Argo CD takes the later.
+            let name = |it: &Object| (it.to_string(), it.namespace().to_owned());
+            for object in sources.iter().flat_map(|it| &it.objects).rev() {
+                met.entry(name(object)).or_insert((index, object.value.origin));
             }
-            let sources = self.contents(&application.value);
             let mut is_parent = false;
-            for (_, contents) in &sources {
+            for contents in &sources {
                 (self.reached).extend(contents.patches.iter().map(|it| it.origin));
                 if is_covered {
                     self.skipped.extend(contents.unreadable.iter().cloned());
                 }
                 // With a remote base, a patch is all that the repository holds of argocd-cm.
-                let patches = contents.patches.iter().filter_map(Object::new);
+                let patches = contents.patches.iter().map(Object::new);
                 let settings = patches.filter(|it| it.is_settings() && contents.has_more);
                 let objects = contents.objects.iter().filter(|it| is_of_interest(it));
                 for object in objects.cloned().chain(settings) {
@@ -190,15 +199,14 @@ impl Walker<'_> {
                         continue;
                     }
                     let is_covered = is_covered || self.scope.covers(object.file());
-                    let id = (object.to_string(), object.namespace().to_owned());
-                    if let Some(first) = met.get(&id).filter(|_| object.is_argocd()) {
+                    let is_other = |it: &&(usize, Origin)| **it != (index, object.value.origin);
+                    if let Some((_, first)) = met.get(&name(&object)).filter(is_other).filter(|_| object.is_argocd()) {
                         let twice = format!("is also synced from {first}, which was taken instead");
                         self.dead.push(object.note(&twice));
                         continue;
                     }
-                    met.insert(id, object.value.origin);
                     if object.is_argocd() && object.kind() != PROJECT {
-                        queue.push_back((object.clone(), is_covered, false));
+                        taken.insert(id(&object.value), (object.clone(), is_covered));
                     }
                     let is_known = |it: &Member| it.object.value.origin == object.value.origin;
                     instance
@@ -227,14 +235,14 @@ impl Walker<'_> {
             .map(|member| member.object.file())
             .chain(instances.iter().flat_map(|it| &it.root).map(Object::file))
             .collect();
-        let has_no_root = |path: &str| !live_files.iter().any(|file| is_within(file, path));
+        let has_no_root = |path: &str| !live_files.iter().any(|file| RepoPath::is_within(file, path));
         let by_hand: Vec<&str> = match self.scope.0.as_slice() {
             [] => [""].into_iter().filter(|all| has_no_root(all)).collect(),
             paths => (paths.iter().map(String::as_str))
                 .filter(|path| self.repo.has(path) || has_no_root(path))
                 .collect(),
         };
-        let is_by_hand = |file: &str| by_hand.iter().any(|path| is_within(file, path));
+        let is_by_hand = |file: &str| by_hand.iter().any(|path| RepoPath::is_within(file, path));
 
         let mut groups = self.overlays(&is_by_hand);
         let loose = objects.iter().filter(|it| is_by_hand(it.file()));
@@ -287,10 +295,10 @@ impl Walker<'_> {
     /// The outermost Kustomize folders that nothing syncs, each with its objects of interest.
     fn overlays(&mut self, is_by_hand: &dyn Fn(&str) -> bool) -> Vec<(String, Vec<Object>)> {
         let mut built = Vec::new();
-        for file in self.repo.under("").filter(|file| is_by_hand(file)) {
-            let folder = file.rsplit_once('/').map_or("", |(folder, _)| folder);
-            if kustomize::file_in(self.repo, folder).as_deref() == Some(file) {
-                let contents = kustomize::build(self.repo, folder, &Value::NULL);
+        for file in self.repo.under(".").iter().filter(|file| is_by_hand(file)) {
+            if KUSTOMIZATION_FILES.contains(&RepoPath::name(file)) {
+                let folder = RepoPath::parent(file).to_owned();
+                let contents = Contents::of(&self.repo.kustomized(&folder));
                 let is_unreached = |it: &Object| !self.reached.contains(&it.value.origin);
                 if (contents.objects.iter()).any(|it| it.is_argocd() && is_unreached(it)) {
                     built.push((folder, contents));
@@ -305,7 +313,7 @@ impl Walker<'_> {
             contents.objects.retain(is_of_interest);
             let values = contents.objects.iter().map(|it| &it.value);
             (self.reached).extend(values.chain(&contents.patches).map(|it| it.origin));
-            overlays.push((folder.to_owned(), contents.objects));
+            overlays.push((folder, contents.objects));
         }
         overlays
     }

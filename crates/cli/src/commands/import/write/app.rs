@@ -1,5 +1,8 @@
 //! Applications, as the fields that all workloads share and as `app!`'s sources.
 
+use argosmith_argocd::sources;
+use argosmith_argocd::inline_values;
+use argosmith_argocd::Tool;
 use argosmith_argocd::RESOURCES_FINALIZER;
 use argosmith_model::Value;
 
@@ -7,10 +10,7 @@ use super::pod::whole;
 use crate::commands::import::canonical::{
     WAVE, has_usual_retry, is_default_option, without_usual_backoff,
 };
-use crate::commands::import::read::chart::inline_values;
-use crate::commands::import::read::kustomize;
-use crate::commands::import::read::object::{scalar, sources};
-use crate::commands::import::read::repo::{Repo, inside};
+use crate::commands::import::read::repo::{Repo};
 use crate::commands::import::target::Target;
 use crate::workspace::checkout::repository_id;
 use crate::workspace::rust::{Block, Expr};
@@ -133,7 +133,7 @@ pub fn delivery(block: &mut Block, application: &Value, defaults: Defaults) {
     let mut annotations = metadata["annotations"].clone();
     let wave = annotations.remove(WAVE).unwrap_or_default();
     block.take("app_annotations", &annotations);
-    if let Some(number) = scalar(&wave).parse::<i64>().ok().filter(|it| *it != 0) {
+    if let Some(number) = wave.scalar_text().parse::<i64>().ok().filter(|it| *it != 0) {
         block.take("wave", &Value::from(number).at(wave.origin));
     }
     sync(block, application, defaults);
@@ -203,14 +203,7 @@ pub fn add_sources(
 
 fn source(source: &Value, application: &Value, name: &str, target: &Target, repo: &Repo) -> Block {
     let is_chart = !source["chart"].text().is_empty();
-    let tool = ["helm", "kustomize", "plugin", "directory"]
-        .into_iter()
-        .find(|it| source[*it].is_map());
-    let detected = repo.folder_of(source).and_then(|folder| {
-        let chart = repo.has(&inside(&folder, "Chart.yaml")).then_some("helm");
-        chart.or(kustomize::file_in(repo, &folder).map(|_| "kustomize"))
-    });
-    let mut block = Block::new(match tool.or(detected) {
+    let mut block = Block::new(match repo.source(source).tool().map(Tool::key) {
         _ if is_chart => "helm",
         _ if source["path"].is_null() && !source["ref"].is_null() => "git_ref",
         // Argo CD finds such a plugin by itself.
@@ -276,7 +269,7 @@ fn place_in_git(block: &mut Block, source: &Value, target: &Target) {
     if url != target.url {
         block.take("repo", &source["repoURL"]);
     }
-    let revision = Some(scalar(&source["targetRevision"])).filter(|it| !it.is_empty());
+    let revision = Some(source["targetRevision"].scalar_text()).filter(|it| !it.is_empty());
     let revision = revision.unwrap_or_else(|| "HEAD".to_owned());
     if !is_here || revision != target.revision {
         block.take(
@@ -336,7 +329,7 @@ fn pairs(list: &Value) -> Value {
     for item in list.items() {
         map.set(
             item["name"].text(),
-            Value::from(scalar(&item["value"])).at(item.origin),
+            Value::from(item["value"].scalar_text()).at(item.origin),
         );
     }
     map.at(list.origin)

@@ -3,8 +3,8 @@
 use argosmith_model::Value;
 
 use super::config::{Config, Id};
-use crate::commands::import::read::chart::Release;
-use crate::commands::import::read::object::{Object, scalar};
+use crate::commands::import::read::chart::{Release};
+use crate::commands::import::read::object::{Object};
 use crate::commands::import::read::settings::Check;
 use crate::commands::import::read::site::Site;
 use crate::commands::import::target::Target;
@@ -77,7 +77,7 @@ pub fn argocd(
     let mut take_block = |name: &str| {
         let entries = configs.entry(name).entries_mut();
         let taken = entries.extract_if(.., |(key, _)| !chart_switches.contains(&key.as_str()));
-        Value::map(taken.map(|(key, it)| (key, Value::from(scalar(&it)).at(it.origin))))
+        Value::map(taken.map(|(key, it)| (key, Value::from(it.scalar_text()).at(it.origin))))
     };
     take_block("cm");
     settings.take("params", &take_block("params"));

@@ -11,6 +11,8 @@ mod typed;
 
 use std::collections::BTreeMap;
 
+use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::object::APPLICATION_SET;
 use argosmith_argocd::Project;
 use argosmith_model::{Origin, Value, object};
 
@@ -18,10 +20,10 @@ use self::app::Defaults;
 use self::config::{Config, Id};
 use super::proof::{Expectation, Form};
 use super::read::item::{Item, Role, remote};
-use super::read::object::{Object, PROJECT, SET};
-use super::read::repo::Repo;
+use super::read::object::{Object};
+use super::read::repo::{Repo};
 use super::read::site::Site;
-use super::read::{free_name, sets};
+use super::read::{free_name};
 use super::remainder::Remainder;
 use super::target::Target;
 use crate::workspace::rust::{Block, Expr};
@@ -287,7 +289,7 @@ impl<'a> Writer<'a> {
         for (index, item) in self.items() {
             match (&item.role, item.object.kind()) {
                 (Role::Pools(pools), _) => self.pools(index, &item.object, pools),
-                (Role::Plain, SET) => self.set(index, &item.object),
+                (Role::Plain, APPLICATION_SET) => self.set(index, &item.object),
                 (Role::Plain, kind) if kind != PROJECT => {
                     let (application, is_empty) = self.remainder(&item.object);
                     let id = self.app(&application, Some(index));
@@ -310,7 +312,7 @@ impl<'a> Writer<'a> {
         let Some(parent) = parents.find(|it| it.application.name() == application.name()) else {
             return (application.value.clone(), false);
         };
-        let remainder = Remainder::of(self.repo, self.site(), parent, self.target);
+        let remainder = Remainder::of(self.site(), parent, self.target);
         self.draft
             .config
             .data
@@ -361,7 +363,7 @@ impl<'a> Writer<'a> {
         block.set("managed_by", self.draft.config.call(hub));
         project::set_fields(&mut block, &set.value, self.target);
         // The rules check what it generates, so they must know of those clusters and projects.
-        for application in sets::expand(self.repo, &set.value).unwrap_or_default() {
+        for application in self.repo.generated_by(&set.value) {
             self.cluster(&application);
             self.project(&application["spec"]["project"]);
         }

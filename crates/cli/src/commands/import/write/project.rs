@@ -5,7 +5,6 @@ use argosmith_model::Value;
 use super::app::group_kind;
 use super::pod::whole;
 use crate::commands::import::canonical::WAVE;
-use crate::commands::import::read::object::scalar;
 use crate::commands::import::target::Target;
 use crate::workspace::rust::{Block, Expr};
 
@@ -76,7 +75,7 @@ pub fn set_fields(block: &mut Block, set: &Value, target: &Target) {
         Some(generator(it, target).map_or_else(|| Expr::Values(it.clone()), Expr::from))
     });
     block.take("template_patch", &set["spec"]["templatePatch"]);
-    let wave = scalar(&set["metadata"]["annotations"][WAVE]).parse::<i64>();
+    let wave = set["metadata"]["annotations"][WAVE].scalar_text().parse::<i64>();
     block.take("wave", &wave.ok().filter(|wave| *wave != 0).into());
     metadata(block, set);
 }

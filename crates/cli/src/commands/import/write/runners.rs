@@ -1,15 +1,16 @@
 //! Declares ARC's controller, pools, and what the `runs-on` check needs.
 
+use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_model::RepoPath;
 use argosmith_model::{Origin, Value};
 
 use super::app::{self, Defaults};
 use super::{Writer, pool};
 use crate::commands::import::proof::Form;
 use crate::commands::import::read::chart::{Release, Wrapper};
-use crate::commands::import::read::credentials;
+use crate::commands::import::read::{credentials};
 use crate::commands::import::read::item::Pool;
-use crate::commands::import::read::object::{Object, SET};
-use crate::commands::import::read::repo::{inside, is_within};
+use crate::commands::import::read::object::{Object};
 use crate::commands::import::target::Location;
 use crate::workspace::checkout::repository_id;
 use crate::workspace::rust::{Block, Expr};
@@ -75,8 +76,8 @@ impl Writer<'_> {
                 block.set_at("release_name", &release.name, name.origin);
             }
             match object.kind() {
-                SET if object.name() == "github-runners" => {}
-                SET => block.set("set", object.name()),
+                APPLICATION_SET if object.name() == "github-runners" => {}
+                APPLICATION_SET => block.set("set", object.name()),
                 _ => block.set("set", Expr::code("standalone")),
             }
             pool::fields(&mut self.draft.config, &mut block, pool);
@@ -99,7 +100,7 @@ impl Writer<'_> {
                 Form::Release(release.clone().into()),
             );
         }
-        if object.kind() == SET {
+        if object.kind() == APPLICATION_SET {
             let id = self.cluster(&Value::NULL);
             self.expect(id, Some(item), &object.value, Form::PoolSet);
         }
@@ -118,19 +119,19 @@ impl Writer<'_> {
             };
             return Some(format!("{root}{}", wrapper.path));
         }
-        if !wrapper.adds_objects || wrapper.path.is_empty() {
+        if !wrapper.adds_objects || wrapper.path == "." {
             return None;
         }
         let mut copies = Vec::new();
-        let dependencies = inside(&wrapper.path, "charts");
+        let dependencies = RepoPath::join([&*wrapper.path, "charts"]);
         for file in self
             .repo
-            .under(&wrapper.path)
-            .filter(|it| !is_within(it, &dependencies))
+            .under(&wrapper.path).into_iter()
+            .filter(|it| !RepoPath::is_within(it, &dependencies))
         {
-            let text = self.repo.text(file).ok()?;
+            let text = self.repo.checkout.file(&file)?.text().ok()?.to_owned();
             let is_safe = credentials::find(&Value::from(&text)).is_none();
-            copies.push(is_safe.then(|| (file.to_owned(), text))?);
+            copies.push(is_safe.then_some((file, text))?);
         }
         self.draft.config.data.extend(copies);
         Some(wrapper.path.clone())

@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use argosmith_model::{KindInfo, Shape, Value};
 
-use crate::commands::import::read::object::scalar;
 use crate::workspace::rust::{Block, Expr};
 
 static KINDS: LazyLock<Vec<&KindInfo>> = LazyLock::new(argosmith_model::kinds);
@@ -66,7 +65,7 @@ pub fn convert(shape: &Shape, value: &Value) -> Option<Expr> {
             (value.as_i64().filter(|it| shape.check_int(*it).is_ok())).map(Expr::from)
         }
         Shape::Text(info) => {
-            let text = scalar(value);
+            let text = value.scalar_text();
             let fits = !value.is_map() && !value.is_list() && (info.check)(&text).is_ok();
             fits.then(|| Expr::from(&text))
         }
