@@ -6,6 +6,7 @@ mod core;
 mod health;
 mod install;
 mod pools;
+mod read;
 mod revert;
 mod review;
 mod secrets;

@@ -2,7 +2,7 @@
 
 #[path = "../sets/cases.rs"]
 mod cases;
-mod controller;
+pub mod controller;
 mod fleet;
 #[path = "../sets/fleets.rs"]
 mod fleets;

@@ -34,6 +34,6 @@ pub use repository::{Checkout, Content, Entry, File, Found, Kind, Overlay, Repos
 pub use selector::Selector;
 pub use source::{
     Folder, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest, Part, Predicted, Prediction,
-    Rendering, Source, Tool, Unseen, ValueFiles, chart_files, inline_values, is_manifest_name, set_parameter,
-    sources,
+    Rendering, Source, Tool, Unseen, ValueFiles, chart_files, inline_values, is_manifest_name,
+    set_parameter, sources,
 };

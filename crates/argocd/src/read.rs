@@ -155,9 +155,11 @@ impl<'a> Reader<'a> {
                     Some(APPLICATION_SET) => sets.push_back(child),
                     _ => {
                         let own = &child.instance.name;
-                        if let Some((known, cluster)) = deployment.clusters.get_mut(own).zip(cluster) {
-known.register(own, cluster, true);
-}
+                        if let Some((known, cluster)) =
+                            deployment.clusters.get_mut(own).zip(cluster)
+                        {
+                            known.register(own, cluster, true);
+                        }
                         deployment.objects.push(child);
                     }
                 }

@@ -77,7 +77,7 @@ fn with_files(mut case: Case, root: &Path, folder: &str) -> Case {
 }
 
 /// Rendering in `workspace`, with tools that see only the lab.
-fn context(lab: &Lab, workspace: &Path) -> Context {
+pub fn context(lab: &Lab, workspace: &Path) -> Context {
     let folder = lab.folder();
     let wrapper = |tool: &str| {
         let command = lab.command(tool);

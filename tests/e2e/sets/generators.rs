@@ -30,7 +30,11 @@ fn generators_templates_and_projects_behave_as_predicted() {
     for set in &sets {
         let name = set["metadata"]["name"].text();
         let expansion = expand(set, &cases);
-        let predicted = match expansion.incomplete() {
+        let predicted = match expansion
+            .problems
+            .iter()
+            .find(|it| it.kind.hides_applications())
+        {
             Some(problem) => Err(problem.message.clone()),
             None => Ok(comparable(expansion.applications)),
         };

@@ -87,6 +87,38 @@ impl Application {
         }
     }
 
+    /// `text` with the variables that Argo CD gives to the tool of `source` (`Env.Envsubst`). An
+    /// unknown one is empty, and the commit is all zeros.
+    pub fn substitute(&self, source: &Source, text: &str) -> String {
+        let value = |name: &str| match name.strip_prefix("ARGOCD_APP_").unwrap_or_default() {
+            "NAME" => self.qualified_name().replace('/', "_"),
+            "NAMESPACE" => self.namespace().into(),
+            "PROJECT_NAME" => self.project().into(),
+            "REVISION" => "0".repeat(40),
+            "REVISION_SHORT" => "0".repeat(7),
+            "REVISION_SHORT_8" => "0".repeat(8),
+            "SOURCE_PATH" => source.spec["path"].text().into(),
+            "SOURCE_REPO_URL" => source.spec["repoURL"].text().into(),
+            "SOURCE_TARGET_REVISION" => source.spec["targetRevision"].text().into(),
+            _ => String::new(),
+        };
+        let (mut done, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once('$') {
+            done += before;
+            let is_end = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+            let braced = after.strip_prefix('{').and_then(|it| it.split_once('}'));
+            let name;
+            (name, rest) =
+                braced.unwrap_or(after.split_at(after.find(is_end).unwrap_or(after.len())));
+            if name.is_empty() {
+                done.push('$');
+                rest = rest.strip_prefix('$').unwrap_or(rest);
+            }
+            done += &value(name);
+        }
+        done + rest
+    }
+
     /// The objects that it is known to hold. Of two with one key, Argo CD takes the later.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         self.sources.iter().flat_map(Source::objects)

@@ -52,8 +52,10 @@ pub enum Rendering {
     Whole(Arc<[Value]>),
     /// Those that can be told without running the tool.
     Partial(Arc<[Value]>),
-    /// Nothing, for this cause.
-    Failed(String),
+    /// Nothing: the tool refuses the source with this message, as it would for Argo CD.
+    Refused(String),
+    /// Nothing: the tool, a chart or the network is missing here.
+    Unavailable(String),
 }
 
 /// Why a source may give more objects than are known.
@@ -122,7 +124,9 @@ impl Source {
     pub fn unseen(&self) -> Option<Unseen> {
         match (&self.rendering, &self.folder) {
             (Some(Rendering::Whole(_)), _) => None,
-            (Some(Rendering::Failed(cause)), _) => Some(Unseen::Unavailable(cause.clone())),
+            (Some(Rendering::Refused(cause) | Rendering::Unavailable(cause)), _) => {
+                Some(Unseen::Unavailable(cause.clone()))
+            }
             (_, Some(folder)) => folder.unseen.clone(),
             _ if self.published_chart().is_some() => Some(Unseen::NotRendered(Tool::Helm)),
             _ => self.renders().then_some(Unseen::Elsewhere),

@@ -2,7 +2,9 @@
 
 pub mod cargo;
 pub mod git;
+pub mod helm;
 pub mod kubectl;
+pub mod kustomize;
 pub mod rustfmt;
 
 use std::fmt;

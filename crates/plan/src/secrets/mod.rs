@@ -14,11 +14,8 @@ pub use file::{Contents, SecretFile};
 pub(crate) use order::finish;
 use serde::{Deserialize, Serialize};
 
-use crate::apps::Draft;
-use crate::apps::IGNORE_HEALTH;
-use crate::apps::secret_retry;
-use crate::clusters::PlannedCluster;
-use crate::clusters::PlannedInstance;
+use crate::apps::{Draft, IGNORE_HEALTH, secret_retry};
+use crate::clusters::{PlannedCluster, PlannedInstance};
 use crate::{Content, Plan, wave};
 
 /// The version of `secrets.yaml`.

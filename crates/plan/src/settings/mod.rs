@@ -19,7 +19,6 @@ mod stock;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::Noted;
 use argosmith_model::settings::Settings;
 use argosmith_model::{Origin, Owner, Str, Value, object};
 pub use check::{Case, Check, InstanceChecks, Source};
@@ -33,8 +32,8 @@ pub use script::Script;
 pub use selector::Selector;
 pub use stock::is_stock_key;
 
-use crate::Plan;
 use crate::clusters::PlannedInstance;
+use crate::{Noted, Plan};
 
 /// The name of the fact that holds a list of [`InstanceChecks`].
 pub const HEALTH_FACT: &str = "health";

@@ -1,7 +1,6 @@
 //! One spelling for objects and values that mean the same, so that they can be compared.
 
-use argosmith_argocd::sources;
-use argosmith_argocd::inline_values;
+use argosmith_argocd::{inline_values, sources};
 use argosmith_model::{Value, object};
 use argosmith_plan::apps::{USUAL_LIMIT, USUAL_WAIT};
 

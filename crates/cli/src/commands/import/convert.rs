@@ -3,15 +3,15 @@
 //! Typed fields come first. What they miss becomes a patch, and each finding an `allow`. An
 //! object for which that is not enough gets a plainer role, and the config is drafted anew.
 
-use argosmith_model::RepoPath;
 use anyhow::{Result, bail};
+use argosmith_model::RepoPath;
 use argosmith_plan::{Finding, Level};
 
 use super::canonical::leaves;
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated, Verdict};
 use super::read::item::Role;
-use super::read::repo::{Repo};
+use super::read::repo::Repo;
 use super::read::site::Site;
 use super::remainder::spare_credentials;
 use super::target::{Location, Target};

@@ -14,16 +14,15 @@ mod workspace;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anstyle::Style;
-use argosmith_argocd::sources;
-use argosmith_model::RepoPath;
-use argosmith_argocd::{Folder, Tool};
-use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
+use argosmith_argocd::{Folder, Tool, sources};
+use argosmith_model::RepoPath;
 
-use self::read::{Inventory};
-use self::read::repo::{Repo};
+use self::read::Inventory;
+use self::read::repo::Repo;
 use self::read::site::Site;
 use self::read::tree::Scope;
 use self::report::Report;
@@ -179,7 +178,8 @@ fn refuse_synced_folder(repo: &Repo, site: &Site, target: &Target) -> Result<()>
                 let manifests = RepoPath::join([&*target.folder, "manifests"]);
                 folder.tool == Tool::Directory
                     && (folder.path == RepoPath::parent(&manifests)
-                        || source["directory"]["recurse"] == true && RepoPath::is_within(&manifests, &folder.path))
+                        || source["directory"]["recurse"] == true
+                            && RepoPath::is_within(&manifests, &folder.path))
             };
             if repo.source(source).folder.as_ref().is_some_and(covers)
                 && (source["directory"]["include"].as_str()).is_none_or(|it| it.starts_with('*'))

@@ -5,16 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use argosmith_argocd::object::APPLICATION_SET;
-use argosmith_model::RepoPath;
-use argosmith_argocd::object::APPLICATION;
+use argosmith_argocd::object::{APPLICATION, APPLICATION_SET};
 use argosmith_argocd::{Manifest, Via};
-use argosmith_model::{Origin, Value};
+use argosmith_model::{Origin, RepoPath, Value};
 
 use super::canonical::{self, WAVE};
 use super::read::chart::{self, Release};
-use super::read::object::{Object};
-use super::read::repo::{Repo};
+use super::read::object::Object;
+use super::read::repo::Repo;
 use super::read::site::Site;
 use super::residue;
 use super::write::config::Id;
@@ -69,9 +67,14 @@ impl Generated {
         let sets = deployment.sets.iter().filter(|set| set.via == Via::Root);
         let mut parents = Vec::from_iter(sets.map(|set| &set.template.via));
         parents.extend([&Via::Bootstrap, &Via::Root]);
-        let applications = deployment.applications.iter().map(|it| (&it.via, &it.object));
+        let applications = deployment
+            .applications
+            .iter()
+            .map(|it| (&it.via, &it.object));
         let all = applications.chain(deployment.objects.iter().map(|it| (&it.via, &it.object)));
-        let objects = all.filter(|(via, _)| parents.contains(via)).map(|(_, it)| Object::new(it));
+        let objects = all
+            .filter(|(via, _)| parents.contains(via))
+            .map(|(_, it)| Object::new(it));
         Generated(objects.map(|it| (it.to_string(), it)).collect())
     }
 

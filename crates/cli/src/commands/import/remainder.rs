@@ -5,15 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use argosmith_argocd::sources;
-use argosmith_model::RepoPath;
-use argosmith_argocd::Tool;
-use argosmith_model::{Origin, Value, object};
+use argosmith_argocd::{Tool, sources};
+use argosmith_model::{Origin, RepoPath, Value, object};
 
 use super::note::Note;
-use super::read::{credentials};
-use super::read::object::{Object};
-use super::read::repo::{Repo};
+use super::read::credentials;
+use super::read::object::Object;
 use super::read::site::Site;
 use super::read::tree::Parent;
 use super::target::Target;

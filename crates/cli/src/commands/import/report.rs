@@ -3,17 +3,16 @@
 use std::fmt::{self, Write};
 
 use anstyle::Style;
-
-use argosmith_argocd::object::PROJECT;
-use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_argocd::object::{APPLICATION_SET, PROJECT};
 use argosmith_model::RepoPath;
+
 use super::canonical::leaves;
 use super::convert::Converted;
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated};
 use super::read::item::{Item, Role};
-use super::read::object::{Object};
-use super::read::repo::{Repo};
+use super::read::object::Object;
+use super::read::repo::Repo;
 use super::read::settings::Settings;
 use super::read::site::Site;
 use super::read::{Inventory, chart};
@@ -107,7 +106,10 @@ impl Report {
             let handover = Handover {
                 site,
                 root: &root.value,
-                bootstrap: RepoPath::join([&*target.folder, &format!("manifests/{}/bootstrap.yaml", site.name)]),
+                bootstrap: RepoPath::join([
+                    &*target.folder,
+                    &format!("manifests/{}/bootstrap.yaml", site.name),
+                ]),
                 remainder: remainder.as_deref(),
             };
             let setting = "from the repository's root, with kubectl on its Argo CD's cluster";

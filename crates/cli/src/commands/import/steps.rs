@@ -9,7 +9,7 @@ use argosmith_argocd::sources;
 use argosmith_model::{Value, object};
 
 use super::read::item::{Item, Role, remote};
-use super::read::object::{Object};
+use super::read::object::Object;
 use super::read::site::Site;
 use super::target::{Location, Target};
 

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use argosmith_model::{RepoUrl, Revision};
 
 use super::Arguments;
-use super::read::{Inventory};
-use super::read::repo::{Repo};
+use super::read::Inventory;
+use super::read::repo::Repo;
 use crate::workspace::checkout::{self, Checkout, slashed};
 use crate::workspace::validate;
 

@@ -4,9 +4,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use argosmith_model::RepoPath;
 use anyhow::{Context, Result, bail};
-use argosmith_model::Origin;
+use argosmith_model::{Origin, RepoPath};
 use argosmith_plan::{Finding, Place};
 
 use super::target::Target;

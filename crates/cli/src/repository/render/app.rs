@@ -5,14 +5,14 @@ use argosmith_plan::apps::{Render, Step};
 use argosmith_plan::{Finding, Level, Place};
 
 use super::charts::{Charts, sha256};
-use super::helm::Helm;
+use super::helm::HelmChart;
 use super::kustomize::Kustomize;
 use super::stamp::Rendered;
 use super::{Context, File, Outcome, objects};
 use crate::tools::Fault;
 
 enum Source<'a> {
-    Helm(Helm<'a>),
+    Helm(HelmChart<'a>),
     Kustomize(Kustomize),
 }
 
@@ -67,7 +67,7 @@ fn current(
         .nth(depth)
         .unwrap_or(&context.workspace);
     let sources = render.steps.iter().map(|step| match step {
-        Step::Helm(step) => Helm::gather(step, root).map(Source::Helm),
+        Step::Helm(step) => HelmChart::gather(step, root).map(Source::Helm),
         Step::Kustomize(step) => Kustomize::gather(step, root).map(Source::Kustomize),
     });
     let sources: Vec<Source> = sources.collect::<Result<_>>()?;

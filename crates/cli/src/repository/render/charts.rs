@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result, anyhow};
-use argosmith_plan::apps::{LOCK_FILE, RemoteChart};
+use argosmith_plan::apps::{LOCK_FILE, RemoteChart, is_exact_version};
 use argosmith_yaml::read_bytes;
 use sha2::{Digest, Sha256};
 
 use super::Context;
-use crate::tools::{self, fault};
+use crate::tools::fault;
+use crate::tools::helm::Helm;
 
 /// A chart's digest, once it is known. Its lock keeps two apps from downloading the chart at once.
 type Pin = Arc<Mutex<Option<String>>>;
@@ -68,6 +68,28 @@ impl<'a> Charts<'a> {
         Ok(path)
     }
 
+    /// The digest and the archive of a chart that need not be pinned. One of an exact version is
+    /// downloaded once, and then serves without a network.
+    pub fn cached(&self, chart: &RemoteChart) -> Result<(String, PathBuf)> {
+        let note = self
+            .path(&sha256(chart.key().as_bytes()))
+            .with_extension("digest");
+        let noted = fs::read_to_string(&note)
+            .ok()
+            .filter(|it| self.path(it).exists());
+        if let Some(digest) = noted.filter(|_| is_exact_version(&chart.version)) {
+            hold(&self.pin(chart)).get_or_insert(digest);
+        }
+        let digest = self.digest(chart, None)?;
+        if !self.path(&digest).exists() {
+            self.archive(chart, None)?;
+        }
+        if fs::read_to_string(&note).ok().as_ref() != Some(&digest) {
+            fs::write(&note, &digest)?;
+        }
+        Ok((digest.clone(), self.path(&digest)))
+    }
+
     /// The digests of the charts that were asked for.
     pub fn used(&self) -> BTreeMap<String, String> {
         let pinned = |(key, pin): (&String, &Pin)| Some((key.clone(), hold(pin).clone()?));
@@ -107,16 +129,11 @@ impl<'a> Charts<'a> {
             return Ok(archive.to_vec());
         }
         let folder = tempfile::tempdir()?;
-        let repo = chart.repo.trim_end_matches('/');
-        let mut helm = Command::new(&self.context.helm);
-        helm.args(["pull", "--version", &chart.version, "--destination"])
-            .arg(folder.path());
-        match repo.starts_with("oci://") {
-            true => helm.arg(format!("{repo}/{}", chart.name)),
-            false => helm.args(["--repo", repo, "--", &chart.name]),
-        };
-        let key = chart.key();
-        tools::output(&mut helm)?.map_err(|message| anyhow!("cannot download {key}: {message}"))?;
+        let (key, pulled) = (
+            chart.key(),
+            Helm(&self.context.helm).pull(chart, folder.path())?,
+        );
+        pulled.map_err(|message| anyhow!("cannot download {key}: {message}"))?;
         let entry = fs::read_dir(&folder)?.next();
         let entry = entry.with_context(|| format!("`helm pull` wrote no archive for {key}"))?;
         read_bytes(&entry?.path()).with_context(|| format!("cannot read the archive of {key}"))

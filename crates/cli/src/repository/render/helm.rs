@@ -1,98 +1,46 @@
 //! Running `helm template` as Argo CD does.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 use argosmith_model::Value;
-use argosmith_plan::apps::{Chart, HelmStep, RemoteChart, Render, is_exact_version};
+use argosmith_plan::apps::{Chart, HelmStep, RemoteChart, Render};
 
 use super::charts::Charts;
-use super::inputs::{self, Inputs, join};
+use super::dependencies::{self, Dependency, within};
+use super::inputs::{self, Inputs};
 use super::{Context, objects, unknown_keys};
-use crate::tools::{self, fault};
+use crate::tools::fault;
+use crate::tools::helm::{Helm, Template};
 
 /// These zones never share a date, so a chart that prints the date or the time differs between them.
 const ZONES: [&str; 2] = ["Etc/GMT+12", "Etc/GMT-14"];
 
 /// A chart with everything that it needs.
-pub struct Helm<'a> {
+pub struct HelmChart<'a> {
     step: &'a HelmStep,
     inputs: Inputs,
     dependencies: Vec<Dependency>,
 }
 
-/// A chart that a chart in the repository depends on.
-struct Dependency {
-    /// The key under which it reads its values, if the app's own chart is its parent.
-    key: Option<String>,
-    /// Where it has to be, from the repository's root.
-    place: String,
-    from: Chart,
-    vendored: Option<Vec<u8>>,
-}
-
-impl<'a> Helm<'a> {
+impl<'a> HelmChart<'a> {
     /// Reads the chart's files, if it is in the repository.
-    pub fn gather(step: &'a HelmStep, root: &Path) -> Result<Helm<'a>> {
-        let mut helm = Helm {
+    pub fn gather(step: &'a HelmStep, root: &Path) -> Result<HelmChart<'a>> {
+        let mut helm = HelmChart {
             step,
             inputs: Inputs::new(root),
             dependencies: Vec::new(),
         };
         if let Chart::Local(folder) = &step.chart {
-            helm.add_chart(folder, &mut Vec::new())?;
+            helm.dependencies = dependencies::gather(&mut helm.inputs, folder)?;
+            helm.dependencies
+                .iter()
+                .try_for_each(Dependency::refuse_range)?;
             for file in helm.value_files()? {
                 helm.inputs.add(&file)?;
             }
         }
         Ok(helm)
-    }
-
-    fn add_chart(&mut self, folder: &str, parents: &mut Vec<String>) -> Result<()> {
-        if parents.iter().any(|parent| parent == folder) {
-            return Err(fault(format!("the chart in {folder} depends on itself")));
-        }
-        self.inputs.add(folder)?;
-        let inside = |path: &str| within(folder, path);
-        let locked = self.inputs.yaml(&inside("Chart.lock")?)?;
-        for wanted in self.inputs.yaml(&inside("Chart.yaml")?)?["dependencies"].items() {
-            let (name, repo) = (wanted["name"].text(), wanted["repository"].text());
-            let key = wanted["alias"].as_str().unwrap_or(name);
-            let key = parents.is_empty().then(|| key.to_owned());
-            let unpacked = inside(&format!("charts/{name}"))?;
-            let (place, from) = if self.inputs.is_folder(&unpacked)? {
-                (unpacked.clone(), Chart::Local(unpacked))
-            } else if let Some(path) = repo.strip_prefix("file://") {
-                let path = inside(path)?;
-                parents.push(folder.to_owned());
-                self.add_chart(&path, parents)?;
-                parents.pop();
-                // What `helm dependency build` left there may be stale, and is not in Git.
-                let built = format!("{unpacked}-");
-                let is_version =
-                    |rest: &str| rest.strip_suffix(".tgz").is_some_and(is_exact_version);
-                let files = &mut self.inputs.files;
-                files.retain(|path, _| !path.strip_prefix(&built).is_some_and(is_version));
-                (unpacked, Chart::Local(path))
-            } else if repo.is_empty() {
-                continue;
-            } else {
-                let chart = published(folder, wanted, &locked)?;
-                (
-                    format!("{unpacked}-{}.tgz", chart.version),
-                    Chart::Remote(chart),
-                )
-            };
-            let vendored = self.inputs.take_archive(&place);
-            self.dependencies.push(Dependency {
-                key,
-                place,
-                from,
-                vendored,
-            });
-        }
-        Ok(())
     }
 
     fn value_files(&self) -> Result<Vec<String>> {
@@ -135,16 +83,25 @@ impl<'a> Helm<'a> {
         let values_file = scratch.path().join("values.yaml");
         let template = |values: &Value, zone: &str| -> Result<Vec<Value>> {
             inputs::write(&values_file, argosmith_yaml::write(values).as_bytes())?;
-            let mut helm = self.template(&chart, render, context);
-            for file in self.value_files()? {
-                helm.arg("--values").arg(root.join(file));
-            }
-            helm.arg("--values").arg(&values_file).env("TZ", zone);
-            let text = tools::output(&mut helm)?.map_err(|message| {
-                let message = message.replace(&format!("{}/", root.display()), "");
-                self.inputs
-                    .failure(format!("Helm cannot render it: {message}"))
-            })?;
+            let own = self.value_files()?.into_iter().map(|file| root.join(file));
+            let call = Template {
+                release: &self.step.release,
+                namespace: &render.namespace,
+                kubernetes_version: &render.kubernetes_version,
+                api_versions: render.api_versions.iter().map(String::as_str).collect(),
+                value_files: own.chain([values_file.clone()]).collect(),
+                parameters: Vec::new(),
+                skip_crds: self.step.skip_crds,
+                skip_schema_validation: self.step.skip_schema_validation,
+                zone: Some(zone),
+            };
+            let text = Helm(&context.helm)
+                .template(&chart, &call)?
+                .map_err(|message| {
+                    let message = message.replace(&format!("{}/", root.display()), "");
+                    self.inputs
+                        .failure(format!("Helm cannot render it: {message}"))
+                })?;
             objects::parse(&text)
         };
 
@@ -174,39 +131,10 @@ impl<'a> Helm<'a> {
             Chart::Local(folder) => folder,
         };
         self.inputs.stage(root)?;
-        // A dependency is listed after its own dependencies, so it is whole when it is copied.
-        for dependency in &self.dependencies {
-            let place = root.join(&dependency.place);
-            match &dependency.from {
-                Chart::Remote(chart) => {
-                    let archive = charts.archive(chart, dependency.vendored.as_deref())?;
-                    inputs::write(&place, &argosmith_yaml::read_bytes(&archive)?)?;
-                }
-                Chart::Local(path) if *path == dependency.place => {}
-                Chart::Local(path) => inputs::copy(&root.join(path), &place)?,
-            }
-        }
+        let archive =
+            |chart: &RemoteChart, vendored: Option<&[u8]>| charts.archive(chart, vendored);
+        dependencies::place(&self.dependencies, root, &archive)?;
         Ok(root.join(folder))
-    }
-
-    fn template(&self, chart: &Path, render: &Render, context: &Context) -> Command {
-        let mut helm = Command::new(&context.helm);
-        helm.arg("template").arg(chart);
-        helm.args(["--name-template", &self.step.release]);
-        helm.args(["--namespace", &render.namespace]);
-        helm.args(["--kube-version", &render.kubernetes_version]);
-        for version in &render.api_versions {
-            helm.args(["--api-versions", version]);
-        }
-        // Argo CD never runs test hooks, and their pods often have random names.
-        helm.arg("--skip-tests");
-        helm.args((!self.step.skip_crds).then_some("--include-crds"));
-        helm.args(
-            self.step
-                .skip_schema_validation
-                .then_some("--skip-schema-validation"),
-        );
-        helm
     }
 
     /// The default values of the chart and its dependencies.
@@ -217,8 +145,8 @@ impl<'a> Helm<'a> {
         context: &Context,
     ) -> Result<unknown_keys::Defaults> {
         let show = |chart: &Path| {
-            let mut helm = Command::new(&context.helm);
-            tools::output(helm.args(["show", "values"]).arg(chart))?
+            Helm(&context.helm)
+                .show_values(chart)?
                 .map_err(|message| fault(format!("Helm cannot read its default values: {message}")))
         };
         let mut defaults = unknown_keys::Defaults::default();
@@ -230,38 +158,4 @@ impl<'a> Helm<'a> {
         defaults.add(None, &show(chart)?);
         Ok(defaults)
     }
-}
-
-/// A dependency from a chart repository, at the version that `Chart.yaml` or `Chart.lock` pins.
-fn published(folder: &str, wanted: &Value, locked: &Value) -> Result<RemoteChart> {
-    let (name, repo) = (wanted["name"].text(), wanted["repository"].text());
-    if !repo.contains("://") {
-        return Err(fault(format!(
-            "{folder}/Chart.yaml takes `{name}` from `{repo}`, a name that only one machine knows\n\
-             Write the repository's URL."
-        )));
-    }
-    let versions = [
-        &wanted["version"],
-        &locked["dependencies"].named(name)["version"],
-    ];
-    let Some(version) = versions
-        .into_iter()
-        .find(|version| is_exact_version(version.text()))
-    else {
-        return Err(fault(format!(
-            "{folder}/Chart.yaml does not pin `{name}` to one version\n\
-             Write an exact version, or run `helm dependency update` and commit Chart.lock."
-        )));
-    };
-    Ok(RemoteChart {
-        repo: repo.to_owned(),
-        name: name.to_owned(),
-        version: version.text().to_owned(),
-    })
-}
-
-fn within(folder: &str, path: &str) -> Result<String> {
-    join(folder, path)
-        .ok_or_else(|| fault(format!("{path}, in {folder}, is outside the repository")))
 }

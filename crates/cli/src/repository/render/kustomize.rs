@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 use argosmith_argocd::KUSTOMIZATION_FILES;
@@ -46,15 +45,13 @@ impl Kustomize {
     pub fn render(&self, render: &Render, context: &Context) -> Result<Vec<Value>> {
         let scratch = tempfile::tempdir()?;
         self.inputs.stage(scratch.path())?;
-        let mut kustomize = Command::new(&context.kustomize);
-        kustomize
-            .arg("build")
-            .arg(scratch.path().join(&self.folder));
-        let text = tools::output(&mut kustomize)?.map_err(|message| {
-            let message = message.replace(&format!("{}/", scratch.path().display()), "");
-            self.inputs
-                .failure(format!("Kustomize cannot build it: {message}"))
-        })?;
+        let folder = scratch.path().join(&self.folder);
+        let text =
+            tools::kustomize::build(&context.kustomize, &folder, &[])?.map_err(|message| {
+                let message = message.replace(&format!("{}/", scratch.path().display()), "");
+                self.inputs
+                    .failure(format!("Kustomize cannot build it: {message}"))
+            })?;
         let rendered = objects::parse(&text)?;
         objects::refuse_secret_data(&rendered, &render.public_secrets)?;
         Ok(rendered)
@@ -116,7 +113,7 @@ fn strings(value: &Value) -> Vec<&str> {
 }
 
 /// Makes the changes that Argo CD makes with `kustomize edit` (util/kustomize/kustomize.go).
-fn edit(kustomization: &mut Value, options: &Value) {
+pub(super) fn edit(kustomization: &mut Value, options: &Value) {
     for key in ["namePrefix", "nameSuffix", "namespace"] {
         kustomization.set(key, &options[key]);
     }

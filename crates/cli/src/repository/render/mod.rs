@@ -6,21 +6,23 @@
 
 mod app;
 mod charts;
+mod dependencies;
 mod helm;
 mod inputs;
 mod kustomize;
 mod objects;
+mod parallel;
+mod renderer;
 mod stamp;
 mod unknown_keys;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
 use argosmith_plan::{Content, Finding, OutputFile};
 use charts::Charts;
-use indicatif::{ProgressBar, ProgressStyle};
+pub use renderer::{Capabilities, ToolRenderer};
 
 /// Where and how to render.
 #[derive(Clone, Debug)]
@@ -114,7 +116,10 @@ pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Res
     };
     let charts = Charts::new(pinned.charts, context);
     let mut outcome = Outcome::default();
-    for result in in_parallel(renders, |render| app::render(render, &charts, context)) {
+    let title = |render: &Render| format!("{} on {}", render.app, render.cluster);
+    for result in parallel::in_parallel(renders, title, |render| {
+        app::render(render, &charts, context)
+    }) {
         let one = result?;
         outcome.files.extend(one.files);
         outcome.problems.extend(one.problems);
@@ -132,39 +137,4 @@ pub fn lock_file(lock: &Lock) -> Option<File> {
         source: "the config".to_owned(),
         body: argosmith_yaml::write(&document),
     })
-}
-
-/// The results in the order of `renders`, computed on every core.
-fn in_parallel<T: Send>(renders: &[Render], work: impl Fn(&Render) -> T + Sync) -> Vec<T> {
-    let bar = ProgressBar::new(renders.len() as u64);
-    if let Ok(style) =
-        ProgressStyle::with_template("   Rendering [{bar:25}] {pos}/{len} {wide_msg}")
-    {
-        bar.set_style(style.progress_chars("=> "));
-    }
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        let mut results = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(render) = renders.get(index) else {
-                return results;
-            };
-            bar.set_message(format!("{} on {}", render.app, render.cluster));
-            results.push((index, work(render)));
-            bar.inc(1);
-        }
-    };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut results: Vec<(usize, T)> = std::thread::scope(|scope| {
-        let threads = cores.min(renders.len());
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
-        let finished = workers.into_iter().map(|worker| worker.join());
-        finished
-            .flat_map(|results| results.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    bar.finish_and_clear();
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

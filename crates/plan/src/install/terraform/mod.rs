@@ -11,13 +11,11 @@ use argosmith_model::{Str, Value};
 
 use self::hcl::{Body, Expr, code, data};
 use self::secrets::variable;
-use super::ArgoCdChart;
-use super::SiteSecret;
+pub use self::secrets::{BUILT_IN_NAMESPACES, secret_variables};
+use super::{ArgoCdChart, SiteSecret};
 use crate::Plan;
 use crate::clusters::PlannedInstance;
 use crate::secrets::Provision;
-
-pub use self::secrets::{BUILT_IN_NAMESPACES, secret_variables};
 
 /// Source and version of each provider, under its local name.
 const PROVIDERS: [(&str, &str, &str); 4] = [

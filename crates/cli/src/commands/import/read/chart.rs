@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use argosmith_argocd::sources;
 use argosmith_argocd::{File, Source, inline_values, set_parameter};
 use argosmith_model::{Origin, RepoPath, Value};
 
@@ -52,8 +51,9 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
     let (source, mut release) = all.iter().find_map(|it| Some((it, identify(it)?)))?;
     let helm = &source.spec["helm"];
     release.name = helm["releaseName"]
-            .clone()
-            .or(&application["metadata"]["name"]).scalar_text();
+        .clone()
+        .or(&application["metadata"]["name"])
+        .scalar_text();
     if let Err(note) = add_values(source, &mut release) {
         release.obstacle.get_or_insert(note);
     }
@@ -80,7 +80,7 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
 }
 
 fn identify(read: &Source) -> Option<Release> {
-let source = &read.spec;
+    let source = &read.spec;
     let new = |chart, repository: &str, version: &Value| Release {
         chart,
         repository: (repository
@@ -111,11 +111,17 @@ let source = &read.spec;
         });
     }
 
-    let (folder, manifest) = (read.folder.as_ref()?, read.chart_file("Chart.yaml")?.value());
+    let (folder, manifest) = (
+        read.folder.as_ref()?,
+        read.chart_file("Chart.yaml")?.value(),
+    );
     let dependencies = manifest["dependencies"].items();
     let (dependency, chart) =
         (dependencies.iter()).find_map(|it| Some((it, known(it["name"].text())?)))?;
-    let locked = read.chart_file("Chart.lock").map(|it| it.value()).unwrap_or_default();
+    let locked = read
+        .chart_file("Chart.lock")
+        .map(|it| it.value())
+        .unwrap_or_default();
     let version = locked["dependencies"].named(chart)["version"].clone();
     let version = version.or(&dependency["version"]);
     let mut release = new(chart, dependency["repository"].text(), &version);
@@ -125,7 +131,9 @@ let source = &read.spec;
     }
     let templates = RepoPath::join([&*folder.path, "templates"]);
     let is_object = |file: &Arc<File>| {
-        RepoPath::is_within(&file.path, &templates) && !file.path.ends_with(".tpl") && !file.path.ends_with("NOTES.txt")
+        RepoPath::is_within(&file.path, &templates)
+            && !file.path.ends_with(".tpl")
+            && !file.path.ends_with("NOTES.txt")
     };
     release.wrapper = Some(Wrapper {
         key: dependency["alias"].as_str().unwrap_or(chart).to_owned(),
@@ -139,20 +147,30 @@ let source = &read.spec;
 fn add_values(source: &Source, release: &mut Release) -> Result<(), Note> {
     let (helm, files) = (&source.spec["helm"], &source.value_files);
     let own = source.chart_file("values.yaml");
-    if let Some(note) = own.into_iter().chain(&files.found).find_map(|it| unreadable(it)) {
+    if let Some(note) = own
+        .into_iter()
+        .chain(&files.found)
+        .find_map(|it| unreadable(it))
+    {
         return Err(note);
     }
     if let Some(problem) = source.problems().next() {
         return Err(Note::new(problem.origin, &problem.message));
     }
     if let Some(entry) = files.unseen.iter().find(|it| **it != "values.yaml") {
-        return Err(Note::new(entry.origin, "its values file is outside this repository"));
+        return Err(Note::new(
+            entry.origin,
+            "its values file is outside this repository",
+        ));
     }
     if let Err(error) = inline_values(helm) {
         let cause = format!("the YAML in this string cannot be read: {error}");
         return Err(Note::new(helm["values"].origin.below(error.line), cause));
     }
-    let defaults = own.map(|file| file.value()).unwrap_or_default().or(release.values.clone());
+    let defaults = own
+        .map(|file| file.value())
+        .unwrap_or_default()
+        .or(release.values.clone());
     let mut values = source.values_over(defaults.clone());
     let mut result = Ok(());
     for parameter in helm["parameters"].items() {

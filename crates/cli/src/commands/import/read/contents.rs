@@ -1,9 +1,11 @@
 //! What one source of an Application syncs, as far as the repository's files tell.
 
-use argosmith_argocd::{Job, Predicted, Prediction, ProblemKind, Renderer, Rendering, Source, Tool};
+use argosmith_argocd::{
+    Job, Predicted, Prediction, ProblemKind, Renderer, Rendering, Source, Tool,
+};
 use argosmith_model::Value;
 
-use super::object::{Object};
+use super::object::Object;
 use crate::commands::import::note::Note;
 
 /// What a source yields.

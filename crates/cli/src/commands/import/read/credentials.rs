@@ -3,7 +3,7 @@
 use argosmith_model::credential::{holds_token, is_assignment, is_key, is_literal};
 use argosmith_model::{Origin, Value};
 
-use super::repo::{embedded};
+use super::repo::embedded;
 
 /// Where `value` first holds something that looks like a credential.
 pub fn find(value: &Value) -> Option<Origin> {

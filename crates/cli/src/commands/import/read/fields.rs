@@ -1,11 +1,10 @@
 //! Fields that Argo CD's objects do not have, which the API server drops without a word.
 
-use argosmith_argocd::object::APPLICATION;
-use argosmith_argocd::object::APPLICATION_SET;
+use argosmith_argocd::object::{APPLICATION, APPLICATION_SET};
 use argosmith_argocd::shape::{self, Shape};
 use argosmith_model::{Value, nearest};
 
-use super::object::{Object};
+use super::object::Object;
 use crate::commands::import::note::Note;
 
 /// Leaves `object` as the cluster stores it, and says what that took out.

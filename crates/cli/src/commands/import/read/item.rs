@@ -1,14 +1,13 @@
 //! Decides what one live object becomes.
 
-use argosmith_argocd::object::PROJECT;
+use argosmith_argocd::object::{APPLICATION_SET, PROJECT};
 use argosmith_argocd::sources;
-use argosmith_argocd::object::APPLICATION_SET;
 use argosmith_model::{Origin, Value};
 
 use super::chart::{self, Release};
-use super::object::{Object};
-use super::repo::{Repo};
 use super::credentials;
+use super::object::Object;
+use super::repo::Repo;
 use crate::commands::import::note::Note;
 
 /// An Application, ApplicationSet or AppProject.

@@ -14,12 +14,13 @@ pub mod tree;
 
 use std::collections::BTreeMap;
 
-use self::object::{Object};
-use self::repo::{Repo};
-use self::site::Site;
-use self::tree::{Instance, Scope};
 use argosmith_argocd::sources;
 use argosmith_model::RepoPath;
+
+use self::object::Object;
+use self::repo::Repo;
+use self::site::Site;
+use self::tree::{Instance, Scope};
 use super::note::Note;
 use argosmith_model::credential::without_login;
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use argosmith_argocd::object::{APPLICATION_SET, argocd_kind};
 use argosmith_argocd::{
-    Application, Checkout, Deployment, File, Found, Instance, Object, Overlay, Reader, Repositories,
-    Repository, Source, Via, read,
+    Application, Checkout, Deployment, File, Found, Instance, Object, Overlay, Reader,
+    Repositories, Repository, Source, Via, read,
 };
 use argosmith_model::{RepoPath, Value, object};
 
@@ -100,7 +100,11 @@ impl Repo {
         let mut roots = Deployment::default();
         match argocd_kind(top) {
             Some(APPLICATION_SET) => roots.objects.push(by_hand(top)),
-            _ => (roots.applications).push(Application::new(Arc::default(), top.clone(), Via::Bootstrap)),
+            _ => (roots.applications).push(Application::new(
+                Arc::default(),
+                top.clone(),
+                Via::Bootstrap,
+            )),
         }
         read(roots, self, Some(&Predictor))
     }
@@ -127,7 +131,10 @@ fn by_hand(object: &Value) -> Object {
 /// Why a file cannot be read as YAML, if it cannot.
 pub fn unreadable(file: &File) -> Option<Note> {
     let error = file.documents().err()?;
-    Some(Note::new(file.line(error.line), format!("cannot be read: {error}")))
+    Some(Note::new(
+        file.line(error.line),
+        format!("cannot be read: {error}"),
+    ))
 }
 
 /// The documents of YAML that a string holds.

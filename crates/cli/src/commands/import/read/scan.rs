@@ -1,13 +1,10 @@
 //! Every object of interest in a repository, live or not, and what holds some that cannot be read.
 
-use argosmith_argocd::object::PROJECT;
-use argosmith_argocd::object::APPLICATION;
-use argosmith_argocd::object::APPLICATION_SET;
-use argosmith_model::RepoPath;
+use argosmith_argocd::object::{APPLICATION, APPLICATION_SET, PROJECT};
 use argosmith_argocd::{Manifest, is_manifest_name};
-use argosmith_model::{Origin, nearest};
+use argosmith_model::{Origin, RepoPath, nearest};
 
-use super::object::{Object};
+use super::object::Object;
 use super::repo::{Repo, unreadable};
 use crate::commands::import::note::Note;
 
@@ -25,7 +22,7 @@ pub struct Scan {
 pub fn scan(repo: &Repo) -> Scan {
     let mut scan = Scan::default();
     for path in repo.under(".") {
-let file = path.as_str();
+        let file = path.as_str();
         let extension = file.rsplit_once('.').map_or("", |(_, end)| end);
         let maker = match extension {
             "tf" | "tofu" | "tftpl" => Some("Terraform"),
@@ -40,7 +37,9 @@ let file = path.as_str();
             }
             _ => continue,
         };
-        let Some(opened) = repo.checkout.file(file) else { continue };
+        let Some(opened) = repo.checkout.file(file) else {
+            continue;
+        };
         let Ok(text) = opened.text() else {
             scan.skipped.extend(unreadable(&opened));
             continue;

@@ -2,7 +2,7 @@
 
 use argosmith_model::Value;
 
-use super::repo::{embedded};
+use super::repo::embedded;
 
 const SINGLE_KEY: &str = "resource.customizations";
 const SCRIPT: &str = "health.lua";

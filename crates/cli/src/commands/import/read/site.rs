@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use argosmith_model::Value;
 
 use super::item::{Item, PLACEHOLDER, Role, has_placeholder, inline_credential, obstacle, remote};
-use super::object::{Object};
-use super::repo::{Repo};
+use super::object::Object;
+use super::repo::Repo;
 use super::settings::Settings;
 use super::tree::{Instance, Parent};
 use super::{chart, credentials, fields};

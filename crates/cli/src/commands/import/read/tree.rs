@@ -3,15 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use argosmith_argocd::object::PROJECT;
-use argosmith_argocd::sources;
-use argosmith_argocd::object::APPLICATION_SET;
-use argosmith_model::RepoPath;
-use argosmith_argocd::{KUSTOMIZATION_FILES, Via};
-use argosmith_model::{Origin, Value, object};
+use argosmith_argocd::{KUSTOMIZATION_FILES, Via, sources};
+use argosmith_model::{Origin, RepoPath, Value};
 
 use super::contents::Contents;
-use super::object::{Object};
-use super::repo::{Repo};
+use super::object::Object;
+use super::repo::Repo;
 use super::scan::{Scan, is_of_interest};
 use crate::commands::import::note::Note;
 
@@ -133,7 +130,8 @@ impl Walker<'_> {
         let mut synced = BTreeSet::new();
         let mut candidates = Vec::new();
         for object in objects.iter().filter(|it| it.is_application()) {
-            let contents = Vec::from_iter(self.repo.sources(&object.value).iter().map(Contents::of));
+            let contents =
+                Vec::from_iter(self.repo.sources(&object.value).iter().map(Contents::of));
             let children = contents.iter().flat_map(|it| &it.objects);
             let children: Vec<_> = children
                 .filter(|it| it.is_argocd() && it.kind() != PROJECT && it.name() != object.name())
@@ -164,8 +162,10 @@ impl Walker<'_> {
         for (index, read) in deployment.applications.iter().enumerate() {
             let is_generated = matches!(read.via, Via::Set(_));
             let found = match (deployment.sets.iter()).find(|set| set.template.via == read.via) {
-                Some(set) => (taken.get(&id(&set.object)).filter(|_| set.unseen().is_none()))
-                    .map(|(_, is_covered)| (Object::new(&read.object), *is_covered)),
+                Some(set) => (taken
+                    .get(&id(&set.object))
+                    .filter(|_| set.unseen().is_none()))
+                .map(|(_, is_covered)| (Object::new(&read.object), *is_covered)),
                 None => taken.remove(&id(&read.object)),
             };
             let Some((application, is_covered)) = found else {
@@ -175,7 +175,8 @@ impl Walker<'_> {
             // Of two in one Application, Argo CD takes the later.
             let name = |it: &Object| (it.to_string(), it.namespace().to_owned());
             for object in sources.iter().flat_map(|it| &it.objects).rev() {
-                met.entry(name(object)).or_insert((index, object.value.origin));
+                met.entry(name(object))
+                    .or_insert((index, object.value.origin));
             }
             let mut is_parent = false;
             for contents in &sources {
@@ -200,7 +201,11 @@ impl Walker<'_> {
                     }
                     let is_covered = is_covered || self.scope.covers(object.file());
                     let is_other = |it: &&(usize, Origin)| **it != (index, object.value.origin);
-                    if let Some((_, first)) = met.get(&name(&object)).filter(is_other).filter(|_| object.is_argocd()) {
+                    if let Some((_, first)) = met
+                        .get(&name(&object))
+                        .filter(is_other)
+                        .filter(|_| object.is_argocd())
+                    {
                         let twice = format!("is also synced from {first}, which was taken instead");
                         self.dead.push(object.note(&twice));
                         continue;
@@ -235,7 +240,11 @@ impl Walker<'_> {
             .map(|member| member.object.file())
             .chain(instances.iter().flat_map(|it| &it.root).map(Object::file))
             .collect();
-        let has_no_root = |path: &str| !live_files.iter().any(|file| RepoPath::is_within(file, path));
+        let has_no_root = |path: &str| {
+            !live_files
+                .iter()
+                .any(|file| RepoPath::is_within(file, path))
+        };
         let by_hand: Vec<&str> = match self.scope.0.as_slice() {
             [] => [""].into_iter().filter(|all| has_no_root(all)).collect(),
             paths => (paths.iter().map(String::as_str))

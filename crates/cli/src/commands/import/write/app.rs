@@ -1,16 +1,13 @@
 //! Applications, as the fields that all workloads share and as `app!`'s sources.
 
-use argosmith_argocd::sources;
-use argosmith_argocd::inline_values;
-use argosmith_argocd::Tool;
-use argosmith_argocd::RESOURCES_FINALIZER;
+use argosmith_argocd::{RESOURCES_FINALIZER, Tool, inline_values, sources};
 use argosmith_model::Value;
 
 use super::pod::whole;
 use crate::commands::import::canonical::{
     WAVE, has_usual_retry, is_default_option, without_usual_backoff,
 };
-use crate::commands::import::read::repo::{Repo};
+use crate::commands::import::read::repo::Repo;
 use crate::commands::import::target::Target;
 use crate::workspace::checkout::repository_id;
 use crate::workspace::rust::{Block, Expr};

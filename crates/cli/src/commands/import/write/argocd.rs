@@ -3,8 +3,8 @@
 use argosmith_model::Value;
 
 use super::config::{Config, Id};
-use crate::commands::import::read::chart::{Release};
-use crate::commands::import::read::object::{Object};
+use crate::commands::import::read::chart::Release;
+use crate::commands::import::read::object::Object;
 use crate::commands::import::read::settings::Check;
 use crate::commands::import::read::site::Site;
 use crate::commands::import::target::Target;

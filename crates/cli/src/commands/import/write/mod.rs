@@ -11,19 +11,18 @@ mod typed;
 
 use std::collections::BTreeMap;
 
-use argosmith_argocd::object::PROJECT;
-use argosmith_argocd::object::APPLICATION_SET;
 use argosmith_argocd::Project;
+use argosmith_argocd::object::{APPLICATION_SET, PROJECT};
 use argosmith_model::{Origin, Value, object};
 
 use self::app::Defaults;
 use self::config::{Config, Id};
 use super::proof::{Expectation, Form};
+use super::read::free_name;
 use super::read::item::{Item, Role, remote};
-use super::read::object::{Object};
-use super::read::repo::{Repo};
+use super::read::object::Object;
+use super::read::repo::Repo;
 use super::read::site::Site;
-use super::read::{free_name};
 use super::remainder::Remainder;
 use super::target::Target;
 use crate::workspace::rust::{Block, Expr};

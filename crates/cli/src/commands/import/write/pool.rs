@@ -5,7 +5,7 @@ use argosmith_model::{Value, object};
 use super::config::Config;
 use super::pod::{self, leading, whole};
 use crate::commands::import::canonical::{self, RUNNER_COMMAND};
-use crate::commands::import::read::chart::{Release};
+use crate::commands::import::read::chart::Release;
 use crate::commands::import::read::item::Pool;
 use crate::workspace::rust::{Block, Expr};
 

@@ -75,7 +75,9 @@ pub fn set_fields(block: &mut Block, set: &Value, target: &Target) {
         Some(generator(it, target).map_or_else(|| Expr::Values(it.clone()), Expr::from))
     });
     block.take("template_patch", &set["spec"]["templatePatch"]);
-    let wave = set["metadata"]["annotations"][WAVE].scalar_text().parse::<i64>();
+    let wave = set["metadata"]["annotations"][WAVE]
+        .scalar_text()
+        .parse::<i64>();
     block.take("wave", &wave.ok().filter(|wave| *wave != 0).into());
     metadata(block, set);
 }

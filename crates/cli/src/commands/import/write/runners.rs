@@ -1,16 +1,15 @@
 //! Declares ARC's controller, pools, and what the `runs-on` check needs.
 
 use argosmith_argocd::object::APPLICATION_SET;
-use argosmith_model::RepoPath;
-use argosmith_model::{Origin, Value};
+use argosmith_model::{Origin, RepoPath, Value};
 
 use super::app::{self, Defaults};
 use super::{Writer, pool};
 use crate::commands::import::proof::Form;
 use crate::commands::import::read::chart::{Release, Wrapper};
-use crate::commands::import::read::{credentials};
+use crate::commands::import::read::credentials;
 use crate::commands::import::read::item::Pool;
-use crate::commands::import::read::object::{Object};
+use crate::commands::import::read::object::Object;
 use crate::commands::import::target::Location;
 use crate::workspace::checkout::repository_id;
 use crate::workspace::rust::{Block, Expr};
@@ -126,7 +125,8 @@ impl Writer<'_> {
         let dependencies = RepoPath::join([&*wrapper.path, "charts"]);
         for file in self
             .repo
-            .under(&wrapper.path).into_iter()
+            .under(&wrapper.path)
+            .into_iter()
             .filter(|it| !RepoPath::is_within(it, &dependencies))
         {
             let text = self.repo.checkout.file(&file)?.text().ok()?.to_owned();
