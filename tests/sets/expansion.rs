@@ -112,7 +112,7 @@ fn generators_give_the_applications_that_the_controller_gives() {
         let set = cases.set(name, case);
         assert_eq!(shape::APPLICATION_SET.check(&set), [], "{name}");
         let expansion = expand(&set, &cases);
-        let problem = expansion.incomplete();
+        let problem = (expansion.problems.iter()).find(|it| it.kind.hides_applications());
         if case["names"].is_null() {
             assert!(
                 problem.is_some_and(|problem| problem.kind.stops_the_set()),
@@ -188,7 +188,7 @@ fn a_matrix_that_is_too_large_is_refused() {
     );
     let expansion = expand(&object! { "spec": spec }, &Nowhere);
     assert_eq!(
-        expansion.incomplete().unwrap().message,
+        (expansion.problems.iter()).find(|it| it.kind.hides_applications()).unwrap().message,
         "the matrix gives more than 100000 Applications"
     );
 }

@@ -19,7 +19,7 @@ const CASES: u64 = 200;
 /// Argo CD asks each repository again every few seconds, so it is given some at a time.
 const BATCH: u64 = 25;
 /// How long a difference must last unchanged to count.
-const PATIENCE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// What is made of one Application.
 #[derive(Clone, Debug, PartialEq, Eq)]

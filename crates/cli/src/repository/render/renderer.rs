@@ -8,7 +8,7 @@ use argosmith_argocd::{
     Application, Checkout, Content, File, Found, Job, KUSTOMIZATION_FILES, Renderer, Rendering,
     Source, Tool, inline_values,
 };
-use argosmith_model::{RepoPath, Value};
+use argosmith_model::{RepoPath, Str, Value};
 use argosmith_plan::apps::{Chart, RemoteChart, is_exact_version};
 
 use super::charts::{Charts, sha256};
@@ -32,6 +32,7 @@ pub struct ToolRenderer<'a> {
     context: &'a Context,
     charts: Charts<'a>,
     checkout: &'a Checkout,
+    links: Vec<(String, Str)>,
     capabilities: &'a (dyn Fn(&Application) -> Capabilities + Sync),
 }
 
@@ -61,6 +62,7 @@ impl<'a> ToolRenderer<'a> {
             charts: Charts::new(context.read_lock()?.charts, context),
             context,
             checkout,
+            links: checkout.repository().links(),
             capabilities,
         })
     }
@@ -74,7 +76,8 @@ impl<'a> ToolRenderer<'a> {
         let published = published(source)
             .map(|it| self.charts.cached(&it))
             .transpose()?;
-        let digest = digest(job, &capabilities, published.as_ref().map(|it| &*it.0))?;
+        let chart = published.as_ref().map(|(digest, _)| digest);
+        let digest = digest(job, &format!("{capabilities:?} {chart:?} {:?}", self.links))?;
         let kept = self
             .context
             .cache
@@ -119,12 +122,15 @@ impl<'a> ToolRenderer<'a> {
             }
         }
         #[cfg(unix)]
-        for (path, target) in self.checkout.repository().links() {
-            if let Found::File(real) | Found::Folder(real) = self.checkout.find(&path)
-                && root.join(real).exists()
-            {
-                fs::create_dir_all(root.join(RepoPath::parent(&path)))?;
-                std::os::unix::fs::symlink(&*target, root.join(path))?;
+        for (path, target) in &self.links {
+            let is_needed = match self.checkout.find(path) {
+                Found::File(real) | Found::Folder(real) => root.join(real).exists(),
+                // Helm fails on one in a chart.
+                found => found == Found::Nothing,
+            };
+            if is_needed {
+                fs::create_dir_all(root.join(RepoPath::parent(path)))?;
+                std::os::unix::fs::symlink(&**target, root.join(path))?;
             }
         }
         Ok(())
@@ -271,11 +277,11 @@ fn bytes(file: &File) -> Result<Vec<u8>> {
 }
 
 /// Of all that the result depends on, the tools' own versions aside.
-fn digest(job: &Job<'_>, capabilities: &Capabilities, chart: Option<&str>) -> Result<String> {
+fn digest(job: &Job<'_>, surroundings: &str) -> Result<String> {
     let (application, spec) = (job.application, &job.source.spec);
     let (name, namespace) = (application.qualified_name(), application.namespace());
     let project = application.project();
-    let mut all = format!("{name} {namespace} {project} {spec} {capabilities:?} {chart:?}\n");
+    let mut all = format!("{name} {namespace} {project} {spec} {surroundings}\n");
     for file in files(job.source) {
         all += &format!("{} {:?}\n", sha256(&bytes(file)?), file.path);
     }
