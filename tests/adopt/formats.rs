@@ -85,7 +85,7 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     );
     assert_eq!(
         keys(&plan["changes"][0]),
-        "acknowledged change cluster details fields impact kind name safe_way summary verdict why"
+        "acknowledged change cluster details fields impact kind name not_rendered safe_way summary verdict why"
     );
 
     workspace.edit("config/src/pools.rs", "\"8Gi\"", "\"8GB\"");

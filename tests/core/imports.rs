@@ -12,7 +12,6 @@ type Imports = BTreeMap<PathBuf, BTreeMap<PathBuf, PathBuf>>;
 #[test]
 fn no_import_runs_in_a_circle() {
     let mut crates = children(&repository().join("crates"));
-    crates.retain(|path| !path.ends_with("cli"));
     crates.extend(["macros", "xtask", "tests/lab"].map(|path| repository().join(path)));
     let found = Vec::from_iter(crates.iter().flat_map(|one| circles(&one.join("src"))));
     assert!(

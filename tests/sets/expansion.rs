@@ -188,7 +188,10 @@ fn a_matrix_that_is_too_large_is_refused() {
     );
     let expansion = expand(&object! { "spec": spec }, &Nowhere);
     assert_eq!(
-        (expansion.problems.iter()).find(|it| it.kind.hides_applications()).unwrap().message,
+        (expansion.problems.iter())
+            .find(|it| it.kind.hides_applications())
+            .unwrap()
+            .message,
         "the matrix gives more than 100000 Applications"
     );
 }

@@ -1,5 +1,4 @@
-use argosmith_model::Value;
-use argosmith_model::credential;
+use argosmith_model::{Value, credential};
 use argosmith_plan::Plan;
 use argosmith_plan::settings::parse;
 

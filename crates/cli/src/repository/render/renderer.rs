@@ -169,7 +169,7 @@ impl<'a> ToolRenderer<'a> {
             .iter()
             .chain(&source.parameter_files.unseen);
         if let Some(entry) = unseen.into_iter().find(|it| **it != "values.yaml") {
-            let name = argosmith_tree::harmless::without_credentials(entry.text());
+            let name = argosmith_model::credential::redacted(entry.text());
             bail!("its values file {name} is not in this repository");
         }
         let inline = root.with_file_name("values.yaml");

@@ -16,13 +16,13 @@ use std::collections::BTreeMap;
 
 use argosmith_argocd::sources;
 use argosmith_model::RepoPath;
+use argosmith_model::credential::without_login;
 
 use self::object::Object;
 use self::repo::Repo;
 use self::site::Site;
 use self::tree::{Instance, Scope};
 use super::note::Note;
-use argosmith_model::credential::without_login;
 
 /// What a repository holds.
 pub struct Inventory {
