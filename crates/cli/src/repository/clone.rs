@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use argosmith_argocd::{Kind, Overlay};
 use argosmith_model::RepoPath;
 use argosmith_tree::{Snapshot, Tree};
@@ -32,11 +32,14 @@ pub struct Base {
 impl GitClone {
     /// The clone around `workspace`.
     pub fn around(workspace: &Path) -> Result<GitClone> {
-        ensure!(
-            argosmith_yaml::checkout(workspace).is_some(),
-            "`plan` compares with a commit, so it needs a Git repository: run `git init` first"
-        );
-        let text = Git::at(workspace).ask(&["rev-parse", "--show-toplevel", "--show-prefix"])?;
+        let text = Git::at(workspace).run(&["rev-parse", "--show-toplevel", "--show-prefix"])?;
+        let text = text.map_err(|said| match argosmith_yaml::checkout(workspace) {
+            Some(_) => anyhow!("git: {said}"),
+            None => anyhow!(
+                "`plan` compares with a commit, so it needs a Git repository: run `git init` first\n\
+                 git: {said}"
+            ),
+        })?;
         let (top, prefix) = text.split_once('\n').unwrap_or((&text, ""));
         Ok(GitClone {
             git: Git::at(top.as_ref()),
