@@ -22,7 +22,8 @@ mod template_patch;
 
 pub use cluster::{Cluster, IN_CLUSTER_NAME, IN_CLUSTER_SERVER};
 pub use deployment::{
-    Application, Clusters, Deployment, Instance, KnownCluster, Object, Set, Settings, Via,
+    Application, Clusters, Deployment, Instance, KnownCluster, Object, Platform, Refusal,
+    RefusalKind, Set, Settings, Via,
 };
 pub use expand::{Expansion, MAX_APPLICATIONS, RESOURCES_FINALIZER, expand};
 pub use generator::{Nowhere, Surroundings};

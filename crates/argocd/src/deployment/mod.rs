@@ -3,6 +3,7 @@
 mod application;
 mod clusters;
 mod instance;
+mod platform;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,6 +13,7 @@ pub use application::Application;
 use argosmith_model::{Owner, Str, Value};
 pub use clusters::{Clusters, KnownCluster};
 pub use instance::Instance;
+pub use platform::{Platform, Refusal, RefusalKind};
 
 use crate::{Problem, ProblemKind, Source};
 
@@ -23,6 +25,8 @@ use crate::{Problem, ProblemKind, Source};
 pub struct Deployment {
     /// The clusters of each Argo CD, by the Argo CD's name, where all of them are known.
     pub clusters: BTreeMap<Str, Clusters>,
+    /// What each cluster offers, by the fleet's name for it.
+    pub platforms: BTreeMap<Str, Platform>,
     /// What each Argo CD is installed with, where that is known.
     pub settings: BTreeMap<Str, Settings>,
     /// Every Application: the roots, those that they sync, and those that sets generate.
@@ -31,6 +35,8 @@ pub struct Deployment {
     pub objects: Vec<Object>,
     /// What came of running each set's generators.
     pub sets: Vec<Set>,
+    /// What the API servers would refuse; none until the objects have been validated.
+    pub refusals: Vec<Refusal>,
 }
 
 impl Deployment {
