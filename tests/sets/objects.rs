@@ -252,7 +252,7 @@ fn other_repositories_and_images_must_be_pinned() {
     };
     let pod = |image: &str| {
         let pod = format!(
-            "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {{containers: [{{image: '{image}'}}]}}"
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {{containers: [{{name: a, image: '{image}'}}]}}"
         );
         fleet![folder("web")].file("base/a.yaml", &pod)
     };

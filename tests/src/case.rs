@@ -65,7 +65,8 @@ impl Case {
         {
             self = self.declare(crate::github());
         }
-        let plan = argosmith_plan::lower(self.fleet, "config", Arc::new(self.files));
+        let mut plan = argosmith_plan::lower(self.fleet, "config", Arc::new(self.files));
+        plan.deployment.refusals = argosmith_kube::refusals(&plan.deployment);
         let findings = argosmith_rules::findings(
             argosmith_rules::judge(&plan, Default::default()),
             "argosmith-tests",

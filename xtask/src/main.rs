@@ -3,6 +3,7 @@
 mod bench;
 mod docs;
 mod e2e;
+mod schemas;
 
 use std::process::ExitCode;
 
@@ -12,6 +13,7 @@ fn main() -> ExitCode {
         Some((command, rest)) if command == "e2e" => e2e::main(rest),
         Some((command, rest)) if command == "bench" => bench::main(rest),
         Some((command, [])) if command == "docs" => docs::main(),
+        Some((command, rest)) if command == "schemas" => schemas::main(rest),
         _ => argosmith_cli::main(),
     }
 }

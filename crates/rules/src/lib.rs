@@ -15,6 +15,7 @@ mod install;
 mod query;
 pub mod review;
 mod run;
+mod schema;
 mod secrets;
 mod sets;
 mod settings;
@@ -36,6 +37,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         arc::RULES,
         secrets::RULES,
         sets::RULES,
+        schema::RULES,
         install::RULES,
         settings::RULES,
         review::RULES,

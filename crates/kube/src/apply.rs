@@ -1,0 +1,80 @@
+//! How Argo CD sends an object to the API server (`applyObject` in `gitops-engine/pkg/sync`).
+
+use argosmith_argocd::Application;
+use argosmith_model::Value;
+
+use crate::at::{Fault, Sort};
+
+/// What Kubernetes allows for all of an object's annotations.
+pub const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+/// What etcd stores for one object.
+const MAX_OBJECT_BYTES: usize = 3 << 19;
+
+/// A way to send an object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Apply {
+    ClientSide,
+    ServerSide,
+    /// Server-side with `Validate=false`, which is how to change some fields of an existing object.
+    Patch,
+    Replace,
+}
+
+impl Apply {
+    pub fn of(application: &Application, object: &Value) -> Apply {
+        let is = |option, value| application.option(option, object) == Some(value);
+        match (is("ServerSideApply", "true"), is("Validate", "false")) {
+            _ if is("Replace", "true") => Apply::Replace,
+            (true, true) => Apply::Patch,
+            (true, false) => Apply::ServerSide,
+            (false, _) => Apply::ClientSide,
+        }
+    }
+
+    pub fn is_server_side(self) -> bool {
+        matches!(self, Apply::ServerSide | Apply::Patch)
+    }
+
+    /// Its fault, if `object` is too large to send this way.
+    pub fn size_fault(self, object: &Value) -> Option<Fault> {
+        let is_definition = object["kind"] == "CustomResourceDefinition";
+        // A built-in kind is stored as protobuf, which is smaller than its JSON.
+        if self != Apply::ClientSide && !is_definition {
+            return None;
+        }
+        let bytes = object.to_string().len();
+        let (limit, whose, help) = match self {
+            Apply::ClientSide => (
+                MAX_ANNOTATION_BYTES,
+                "client-side apply keeps a copy of it in an annotation of",
+                "add `sync = sync!(server_side_apply = true)` to the app, which is `ServerSideApply=true`",
+            ),
+            _ => (MAX_OBJECT_BYTES, "Kubernetes stores", "make it smaller"),
+        };
+        (bytes > limit).then(|| Fault {
+            path: Vec::new(),
+            sort: Sort::Invalid,
+            message: format!(
+                "it has {} KiB, and {whose} at most {} KiB",
+                bytes >> 10,
+                limit >> 10
+            ),
+            help: help.into(),
+        })
+    }
+}
+
+/// Whether Argo CD applies it at all. It has no use for Helm's tests and rollback hooks.
+pub fn is_applied(object: &Value) -> bool {
+    let annotations = &object["metadata"]["annotations"];
+    let hooks = |key: &str| annotations[key].text().split(',').map(str::trim);
+    let is_run = |hook: &str| {
+        let event = hook.strip_prefix("pre-").or(hook.strip_prefix("post-"));
+        matches!(event, Some("install" | "upgrade" | "delete"))
+            || matches!(hook, "" | "crd-install")
+    };
+    match annotations.get("argocd.argoproj.io/hook") {
+        Some(_) => hooks("argocd.argoproj.io/hook").any(|hook| hook != "Skip"),
+        None => hooks("helm.sh/hook").any(is_run),
+    }
+}

@@ -1,0 +1,111 @@
+//! A CRD's expressions: its patterns, and its rules in CEL (`x-kubernetes-validations`).
+//!
+//! One that cannot be compiled or run here is not checked. It is never the object's fault.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
+use argosmith_model::{Value, object};
+use kube_cel::{CompiledSchema, ErrorKind, Validator};
+use regex::Regex;
+
+use crate::at::{At, Sort};
+
+const RULES: &str = "x-kubernetes-validations";
+
+/// The expressions that objects have reached, each compiled once.
+#[derive(Default)]
+pub struct Cel {
+    validator: OnceCell<Validator>,
+    /// By the JSON of the schema.
+    rules: RefCell<HashMap<String, CompiledSchema>>,
+    patterns: RefCell<HashMap<String, Option<Regex>>>,
+}
+
+impl Cel {
+    /// What `test` makes of a pattern, if Rust can read it.
+    pub fn with_pattern(&self, pattern: &str, test: impl FnOnce(&Regex) -> bool) -> Option<bool> {
+        let mut patterns = self.patterns.borrow_mut();
+        let compiled = patterns.entry(pattern.into());
+        compiled
+            .or_insert_with(|| Regex::new(pattern).ok())
+            .as_ref()
+            .map(test)
+    }
+
+    /// Runs the rules at and below a value, which has its defaults.
+    pub fn check(&self, schema: &Value, at: &At<'_>) {
+        if at.is_null() || !schema.is_map() {
+            return;
+        }
+        if schema[RULES].is_list() {
+            self.run(schema, at);
+        }
+        for (key, field) in at.fields() {
+            let own = schema["properties"].get(key);
+            self.check(own.unwrap_or(&schema["additionalProperties"]), &field);
+        }
+        at.each()
+            .for_each(|item| self.check(&schema["items"], &item));
+    }
+
+    fn run(&self, schema: &Value, at: &At<'_>) {
+        // What `messageExpression` makes may hold a secret. A rule about a change needs the cluster.
+        let rules = schema[RULES]
+            .items()
+            .iter()
+            .filter(|it| !it["rule"].text().contains("oldSelf"));
+        let rules =
+            Value::list(rules.map(|it| object! { "rule": &it["rule"], "message": &it["message"] }));
+        if rules.items().is_empty() {
+            return;
+        }
+        let mut own = types(schema);
+        own.set(RULES, rules);
+        let mut compiled = self.rules.borrow_mut();
+        let compiled = compiled
+            .entry(own.to_string())
+            .or_insert_with(|| kube_cel::compile_schema(&json(&own)));
+        let validator = self.validator.get_or_init(Validator::new);
+        let errors = validator
+            .validate_compiled(compiled, &json(at.value), None)
+            .err();
+        for error in errors.into_iter().flatten() {
+            if error.kind == ErrorKind::ValidationFailure {
+                let one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+                let message = format!(
+                    "{} breaks a rule of its CRD ({})",
+                    at.name(),
+                    one_line(&error.message)
+                );
+                at.report(
+                    Sort::Invalid,
+                    message,
+                    format!("make this hold: `{}`", one_line(&error.rule)),
+                );
+            }
+        }
+    }
+}
+
+/// What CEL needs of a schema to give each value its type.
+fn types(schema: &Value) -> Value {
+    let below = |key: &str| schema[key].is_map().then(|| types(&schema[key]));
+    let properties = schema["properties"]
+        .entries()
+        .iter()
+        .map(|(key, own)| (key, types(own)));
+    object! {
+        "type": &schema["type"],
+        "format": &schema["format"],
+        "x-kubernetes-int-or-string": &schema["x-kubernetes-int-or-string"],
+        "x-kubernetes-preserve-unknown-fields": &schema["x-kubernetes-preserve-unknown-fields"],
+        "properties": Value::map(properties).non_empty(),
+        "items": below("items"),
+        "additionalProperties": below("additionalProperties"),
+    }
+}
+
+fn json(value: &Value) -> serde_json::Value {
+    serde_json::to_value(value).unwrap_or_default()
+}

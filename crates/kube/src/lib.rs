@@ -1,0 +1,91 @@
+//! What Kubernetes' API server would refuse in an object, or drop from it, told without a cluster.
+//!
+//! Everything here is a pure function. Each module names the Go code that it imitates.
+
+mod apply;
+mod at;
+mod builtin;
+mod cel;
+mod cluster;
+mod custom;
+mod forms;
+mod schema;
+
+use std::collections::HashMap;
+
+use argosmith_argocd::{Deployment, Refusal, Rendering, Source};
+use argosmith_model::Value;
+
+use crate::apply::Apply;
+use crate::at::{At, Fault, Faults};
+use crate::cel::Cel;
+use crate::cluster::{Clusters, Served};
+use crate::schema::Walker;
+
+/// What the API servers would refuse in the objects that `deployment` is known to hold.
+pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
+    let (clusters, cel) = (Clusters::of(deployment), Cel::default());
+    // An app gives mostly the same objects to each of its clusters.
+    let mut judged = HashMap::<_, Vec<(&Value, Served<'_>, Vec<Fault>)>>::new();
+    let mut refusals = Vec::new();
+    for (index, application) in deployment.applications.iter().enumerate() {
+        let sources = application.sources.iter();
+        let objects = sources.flat_map(|source| source.objects().map(move |it| (source, it)));
+        for (at, (source, object)) in objects.enumerate() {
+            if is_guessed(source) || !apply::is_applied(object) {
+                continue;
+            }
+            let (apply, served) = (
+                Apply::of(application, object),
+                clusters.serve(application, object),
+            );
+            let key = (
+                object["kind"].text(),
+                object["metadata"]["name"].text(),
+                apply,
+            );
+            let alike = judged.entry(key).or_default();
+            let known = alike.iter().position(|it| it.1 == served && it.0 == object);
+            let known = known.unwrap_or_else(|| {
+                let faults = judge(object, &served, apply, &cel);
+                alike.push((object, served, faults));
+                alike.len() - 1
+            });
+            refusals.extend(alike[known].2.iter().map(|fault| fault.refusal(index, at)));
+        }
+    }
+    refusals
+}
+
+/// Whether its objects are only a prediction, which the tool's patches may yet complete.
+fn is_guessed(source: &Source) -> bool {
+    matches!(source.rendering, Some(Rendering::Partial(_)))
+}
+
+fn judge(object: &Value, served: &Served<'_>, apply: Apply, cel: &Cel) -> Vec<Fault> {
+    let walk = |minor, check: &dyn Fn(&Walker<'_>, &At<'_>)| {
+        let faults = Faults::of(object);
+        check(&Walker { minor, apply, cel }, &faults.root());
+        faults.finish(apply)
+    };
+    let mut faults = match served {
+        Served::Builtin { name, minors } => {
+            let mut fewest: Option<Vec<Fault>> = None;
+            for minor in minors.clone().rev() {
+                let faults = walk(minor, &|walker, at| walker.builtin(name, at));
+                if fewest.as_ref().is_none_or(|it| faults.len() < it.len()) {
+                    fewest = Some(faults);
+                }
+                if fewest.as_ref().is_some_and(Vec::is_empty) {
+                    break;
+                }
+            }
+            fewest.unwrap_or_default()
+        }
+        Served::Custom(schema) => walk(builtin::newest(), &|walker, at| walker.custom(schema, at)),
+        Served::Unknown => walk(builtin::newest(), &|walker, at| walker.metadata(at)),
+        Served::Not(fault) => return vec![fault.clone()],
+    };
+    faults.extend(apply.size_fault(object));
+    faults
+}
