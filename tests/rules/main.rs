@@ -24,8 +24,14 @@ fn fires(rule: &str, case: Case) {
     }
 }
 
-/// These need a real build, so `tests/staged` proves them.
-const STAGED: [&str; 4] = [
+/// These need a real build or Helm, so `tests/staged` and `tests/e2e` prove them.
+const STAGED: &[&str] = &[
+    "chart-needs-api",
+    "chart-not-found",
+    "mistyped-value",
+    "render-failed",
+    "unknown-value",
+    "values-not-nested",
     "config-panic",
     "declaration-cycle",
     "missing-declare",

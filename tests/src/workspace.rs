@@ -161,6 +161,19 @@ impl Workspace {
         )
     }
 
+    /// Leaves only the cluster `ci`, with nothing of its own to render, and `source` as `apps.rs`.
+    pub fn only_apps(&self, source: &str) -> &Self {
+        let cluster = r#"#[declare]
+pub fn ci() -> Cluster {
+    let argocd = argocd!(repo = "https://github.com/acme/gitops", revision = "main", install = Install::External);
+    cluster!(name = "ci", argocd, kubernetes_version = "1.34.1")
+}"#;
+        fs::remove_dir_all(self.path("config/src")).unwrap();
+        self.write("config/src/lib.rs", "argosmith::fleet!();\n")
+            .module("clusters", cluster)
+            .module("apps", source)
+    }
+
     /// `command`, set up to run here.
     pub fn prepare(&self, mut command: Command) -> Command {
         command

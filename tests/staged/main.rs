@@ -9,5 +9,6 @@ mod fresh;
 mod generate;
 mod git;
 mod never_lost;
+mod render;
 mod safety;
 mod tools;

@@ -7,10 +7,10 @@ use std::{env, fs};
 use argosmith_tests::{Ran, Workspace, cli};
 
 /// A workspace whose PATH has every program of ours but those three.
-struct Bare(Workspace);
+pub struct Bare(pub Workspace);
 
 impl Bare {
-    fn new(name: &str) -> Bare {
+    pub fn new(name: &str) -> Bare {
         let workspace = Workspace::new(name);
         let bin = workspace.path("bin");
         fs::create_dir(&bin).unwrap();
@@ -28,14 +28,14 @@ impl Bare {
         Bare(workspace)
     }
 
-    fn mock(&self, program: &str, script: &str) -> &Bare {
+    pub fn mock(&self, program: &str, script: &str) -> &Bare {
         let path = format!("bin/{program}");
         self.0.write(&path, &format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(self.0.path(&path), fs::Permissions::from_mode(0o755)).unwrap();
         self
     }
 
-    fn run(&self, arguments: &[&str]) -> Ran {
+    pub fn run(&self, arguments: &[&str]) -> Ran {
         let mut command = self.0.prepare(cli());
         command.env("PATH", self.0.path("bin")).args(arguments);
         command.output().unwrap().into()

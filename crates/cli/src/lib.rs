@@ -8,6 +8,7 @@ mod lua;
 pub mod manifests;
 #[doc(hidden)]
 pub mod manual;
+mod objects;
 mod outcome;
 #[doc(hidden)]
 pub mod project;

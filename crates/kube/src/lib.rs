@@ -57,6 +57,16 @@ pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
     refusals
 }
 
+/// Each `group/version/Kind` that Kubernetes of this version serves by itself; the newest's if it is none.
+pub fn own_apis(version: &str) -> impl Iterator<Item = String> + use<> {
+    let (oldest, newest) = (builtin::OLDEST, builtin::newest());
+    let minor =
+        argosmith_model::Version::parse(version).map_or(newest, |it| it.1.clamp(oldest, newest));
+    let kinds = builtin::kinds().iter();
+    let served = kinds.filter(move |it| it.minors.contains(&minor) && it.is_on_by_default());
+    served.map(|it| format!("{}/{}", it.api, it.kind))
+}
+
 /// Whether its objects are only a prediction, which the tool's patches may yet complete.
 fn is_guessed(source: &Source) -> bool {
     matches!(source.rendering, Some(Rendering::Partial(_)))

@@ -5,12 +5,14 @@ use std::io;
 use std::sync::Arc;
 
 use argosmith_argocd::{
-    Checkout, Content, Entry, Instance, Kind, Overlay, Reader, Repositories, Repository, Via,
+    Checkout, Content, Entry, Instance, Kind, Overlay, Reader, Rendering, Repositories, Repository,
+    Source, Via,
 };
 use argosmith_model::Str;
 
 use crate::Plan;
 use crate::clusters::PlannedInstance;
+use crate::handover::OBJECTS_FACT;
 
 /// The checkout of each Argo CD.
 #[derive(Default)]
@@ -58,6 +60,19 @@ pub(crate) fn read_sources(plan: &mut Plan) {
     let applications = plan.deployment.applications.iter_mut();
     let below_roots = applications.filter(|one| one.via != Via::Bootstrap);
     Reader::new(&plan.checkouts, None).read_sources(below_roots);
+    // The first source is the app's generated folder, which may hold its `objects` already.
+    for app in plan.apps.apps.iter().filter(|app| !app.rendered.is_empty()) {
+        let sources = &mut plan.deployment.applications[app.application].sources;
+        if let Some(folder) = sources.first_mut() {
+            let cause = "it is rendered after the build";
+            folder.rendering = Some(Rendering::Unavailable(cause.into()));
+        }
+    }
+    let has_objects =
+        |(_, source): (_, &Source)| !source.manifests().is_empty() || source.rendering.is_some();
+    if plan.deployment.sources().any(has_objects) {
+        plan.fact(OBJECTS_FACT, &true);
+    }
 }
 
 /// The workspace and its surroundings, by paths from the repository's top.

@@ -81,3 +81,13 @@ impl Plan {
             .ok()
     }
 }
+
+impl Plan {
+    /// The line of a data file that a value was read from.
+    pub fn line_of(&self, origin: Origin) -> Option<String> {
+        let at = origin.data()?;
+        let text = self.files.text(at.file).ok()?;
+        let line = text.lines().nth((at.line as usize).checked_sub(1)?)?;
+        Some(line.into())
+    }
+}

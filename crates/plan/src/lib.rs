@@ -8,6 +8,7 @@ pub mod arc;
 mod checkouts;
 pub mod clusters;
 mod files;
+pub mod handover;
 pub mod install;
 mod lower;
 mod output;

@@ -8,6 +8,7 @@ mod rule;
 
 mod apps;
 mod arc;
+mod charts;
 pub mod config;
 mod findings;
 mod incomplete;
@@ -25,7 +26,7 @@ mod survey;
 pub use findings::findings;
 pub use query::answer;
 pub use rule::{Check, Problem, Report, Rule};
-pub use run::{Judged, Outcome, judge, judge_stage};
+pub use run::{Judged, Outcome, judge, judge_examined, judge_stage};
 pub use stage::{During, Forgotten, Panic, Stage, Unreached};
 pub use survey::Survey;
 
@@ -34,6 +35,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
     let areas = [
         config::RULES,
         apps::RULES,
+        charts::RULES,
         arc::RULES,
         secrets::RULES,
         sets::RULES,
@@ -48,4 +50,16 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 /// The rule of that name.
 pub fn rule(name: &str) -> Option<&'static Rule> {
     rules().find(|rule| rule.name == name)
+}
+
+/// Whether the rule of that name can find more once charts are rendered and objects validated.
+fn reads_objects(name: &str) -> bool {
+    let mut rules = [charts::RULES, schema::RULES].into_iter().flatten();
+    rules.any(|rule| rule.name == name)
+        || [
+            "project-denies-kind",
+            "project-denies-destination",
+            "shared-object",
+        ]
+        .contains(&name)
 }

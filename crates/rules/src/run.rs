@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use argosmith_model::{Origin, Str};
+use argosmith_plan::handover::Examined;
 use argosmith_plan::{Level, Plan};
 
 use crate::review::{Catalogue, run_policies};
@@ -107,6 +108,22 @@ pub fn judge(plan: &Plan, mut stage: Stage) -> Vec<Judged> {
         })
     };
     problems.into_iter().filter_map(judged).collect()
+}
+
+/// The faults that show only once `plan` has taken in what the command line has examined.
+pub fn judge_examined(plan: &mut Plan, examined: Examined) -> Vec<Judged> {
+    let key = |Judged { problem, .. }: &Judged| {
+        (
+            problem.rule.clone(),
+            problem.origin,
+            problem.message.clone(),
+        )
+    };
+    let known: HashSet<_> = judge(plan, Stage::default()).iter().map(key).collect();
+    plan.take_in(examined);
+    let mut judged = judge(plan, Stage::default());
+    judged.retain(|one| !known.contains(&key(one)));
+    judged
 }
 
 /// Drops each problem that another, under the same value, says better.

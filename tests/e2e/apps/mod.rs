@@ -1,5 +1,6 @@
 //! Apps on a real Argo CD, and rendering with the real Helm and Kustomize.
 
+mod check;
 mod fleet;
 mod rendering;
 

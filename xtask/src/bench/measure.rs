@@ -45,7 +45,7 @@ impl Bench {
             folder: root.join("target/bench"),
         };
         fs::create_dir_all(&bench.folder)?;
-        if !bench.folder.join("tools/bin/time").exists() {
+        if !bench.folder.join("tools/bin/helm").exists() {
             bench.shell(&bench.folder, "micromamba create --yes --quiet --prefix \"$PWD/tools\" --file ../../bench/environment.yml")?;
         }
         Ok(bench)

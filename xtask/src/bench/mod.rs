@@ -3,6 +3,7 @@
 mod fleet;
 mod measure;
 mod peers;
+mod render;
 mod workspace;
 
 use std::path::Path;
@@ -23,10 +24,11 @@ Parts (default: all, in this order):
   peers   An edit to files on disk, beside go-jsonnet, CUE and cdk8s
   scale   The same, up to 100,000 pools
   files   `cargo check` after an edit, with 1,000 pools in 1,000 files, beside cdk8s
+  render  `check --render` of 200 apps, warm and cold, beside the bare `helm template` calls
 
 It needs Linux and micromamba, and works in target/bench.";
 
-const PARTS: [&str; 4] = ["cold", "peers", "scale", "files"];
+const PARTS: [&str; 5] = ["cold", "peers", "scale", "files", "render"];
 
 pub fn main(arguments: &[String]) -> ExitCode {
     if let Err(error) = run(arguments) {
@@ -84,6 +86,9 @@ fn run(arguments: &[String]) -> Result<()> {
             workspace.edit_to_check(1000)?,
             cdk8s.edit_to_files(&bench, Size(20, 50))?,
         ])?;
+    }
+    if wanted("render") {
+        report(&render::jobs(&bench, &workspace)?)?;
     }
     Ok(())
 }

@@ -66,7 +66,7 @@ const GENERATE: &str = "cargo xtask generate";
 
 pub struct Workspace<'a> {
     bench: &'a Bench,
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Workspace<'_> {
@@ -139,7 +139,7 @@ impl Workspace<'_> {
     }
 
     /// Empties the config, but for what every fleet here shares.
-    fn start(&self, modules: &[String]) -> Result<()> {
+    pub fn start(&self, modules: &[String]) -> Result<()> {
         self.bench.shell(
             &self.folder,
             "rm -rf config/src manifests && mkdir config/src",
@@ -155,7 +155,7 @@ impl Workspace<'_> {
         self.write("shared", SHARED)
     }
 
-    fn write(&self, module: &str, source: &str) -> Result<()> {
+    pub fn write(&self, module: &str, source: &str) -> Result<()> {
         Ok(fs::write(
             self.folder.join(format!("config/src/{module}.rs")),
             source,

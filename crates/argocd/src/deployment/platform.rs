@@ -1,9 +1,10 @@
 //! What a cluster offers to the objects that are deployed to it, and what it would refuse.
 
 use argosmith_model::{Str, Value};
+use serde::{Deserialize, Serialize};
 
 /// What is known of a cluster without asking it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Platform {
     /// Its version of Kubernetes; null if that is not known.
     pub kubernetes_version: Value,
@@ -14,7 +15,7 @@ pub struct Platform {
 }
 
 /// Something in one object that the API server would refuse, or drop without a word.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Refusal {
     /// The place of the object's Application in [`Deployment::applications`](super::Deployment).
     pub application: usize,
@@ -31,7 +32,7 @@ pub struct Refusal {
 }
 
 /// The sorts of [`Refusal`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RefusalKind {
     /// The cluster serves no such kind in that version.
     UnknownKind,

@@ -160,6 +160,18 @@ impl Source {
         folder.inputs.iter().find(|file| file.path == path)
     }
 
+    /// The words that the data of argocd-cm adds to its `kustomize build`.
+    pub fn build_options<'a>(
+        &self,
+        settings: &'a Value,
+    ) -> impl Iterator<Item = &'a str> + use<'a> {
+        let key = match self.spec["kustomize"]["version"].text() {
+            "" => "kustomize.buildOptions".into(),
+            version => format!("kustomize.buildOptions.{version}"),
+        };
+        settings[key.as_str()].text().split_whitespace()
+    }
+
     /// Its value files and then its inline values, merged over `values`. Parameters come later still.
     pub fn values_over(&self, mut values: Value) -> Value {
         let files = self.value_files.found.iter().map(|file| file.value());

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::{env, mem};
 
+use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE};
 use argosmith_plan::{Level, Output, OutputFile, Plan, stored};
 use argosmith_rules::Stage;
 pub use declarations::{Function, Registered, once};
@@ -28,10 +29,7 @@ pub fn run(package: &str) -> ExitCode {
     let done = match arguments.split_first() {
         None => build(package),
         Some((flag, _)) if flag == stored::FINGERPRINT_FLAG => print_fingerprint(package),
-        Some((answer, query)) => match lower(&Arc::new(Disk::new()), &mut Stage::default()) {
-            Some(plan) => write_json(Path::new(answer), &argosmith_rules::answer(&plan, query)),
-            None => Err(io::Error::other("a declaration did not finish")),
-        },
+        Some((answer, query)) => respond(package, Path::new(answer), query),
     };
     done.map_or_else(
         |error| {
@@ -48,6 +46,23 @@ fn lower(disk: &Arc<Disk>, stage: &mut Stage) -> Option<Plan> {
         &disk.config_folder,
         disk.clone(),
     ))
+}
+
+fn respond(package: &str, answer: &Path, query: &[String]) -> io::Result<()> {
+    let mut plan = lower(&Arc::new(Disk::new()), &mut Stage::default())
+        .ok_or_else(|| io::Error::other("a declaration did not finish"))?;
+    match query {
+        [name] if name == INVENTORY => fs::write(answer, Inventory::encode(&plan)?)?,
+        [name, file] if name == JUDGE => {
+            let examined = Examined::decode(&fs::read(file)?)?;
+            let judged = argosmith_rules::judge_examined(&mut plan, examined);
+            let findings = argosmith_rules::findings(judged, package, &plan.config_folder);
+            write_json(answer, &findings)?;
+        }
+        _ => write_json(answer, &argosmith_rules::answer(&plan, query))?,
+    }
+    mem::forget(plan);
+    Ok(())
 }
 
 /// The findings, the facts and the files.

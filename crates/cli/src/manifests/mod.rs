@@ -5,12 +5,14 @@ mod folder;
 mod rendered;
 
 use anyhow::Result;
+use argosmith_plan::OutputFile;
 use argosmith_tree::{self as tree, Changes, Record, Snapshot, Tree};
 pub use rendered::Flags;
 
-use crate::project::{Evaluation, Project};
+use crate::objects::{self, Depth};
+use crate::project::{Broken, Evaluation, Project};
 use crate::repository::{self, GitClone};
-use crate::style;
+use crate::{findings, style};
 
 /// All that `generate` would write, rendered charts included.
 pub fn tree(evaluation: &mut Evaluation) -> Result<Tree> {
@@ -62,6 +64,7 @@ pub(crate) fn update(
         rendered::files(&mut evaluation, flags, only_check)?,
         Record::read(&project.cache()),
     );
+    refuse_faulty_objects(&evaluation, &rendered)?;
     let changes = Changes::find(&project.manifests(), &evaluation.stored, &rendered, &record)?;
     if !only_check {
         changes.refuse_foreign()?;
@@ -71,4 +74,13 @@ pub(crate) fn update(
         edited.iter().for_each(style::warn);
     }
     Ok((changes, folder::stated(&evaluation)?))
+}
+
+fn refuse_faulty_objects(evaluation: &Evaluation, rendered: &[OutputFile]) -> Result<()> {
+    let found = objects::check(evaluation, Depth::Committed(rendered))?.findings;
+    findings::eprint(&found, &evaluation.project.root);
+    match findings::errors(&found) {
+        0 => Ok(()),
+        errors => Err(Broken(format!("the fleet has {}", style::count(errors, "error"))).into()),
+    }
 }

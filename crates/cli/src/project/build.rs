@@ -185,7 +185,7 @@ impl Build {
         }
     }
 
-    pub(super) fn into_evaluation(self, project: &Project) -> Result<Evaluation> {
+    pub(crate) fn into_evaluation(self, project: &Project) -> Result<Evaluation> {
         match (self.errors(), self.output) {
             (0, Some(output)) => Ok(Evaluation {
                 project: project.clone(),
@@ -211,6 +211,12 @@ impl Evaluation {
 
     /// Puts a question to the config: see `argosmith_plan::answer`.
     pub fn query(&self, query: &[&str]) -> Result<Value> {
+        serde_json::from_slice::<Result<Value, String>>(&self.ask(query)?)?
+            .map_err(|refusal| anyhow!(refusal))
+    }
+
+    /// What the build stage writes for a query.
+    pub(crate) fn ask(&self, query: &[&str]) -> Result<Vec<u8>> {
         let _turn = self.project.take_turn()?;
         let again;
         let stage = match &self.stage {
@@ -231,7 +237,6 @@ impl Evaluation {
         if !status.success() {
             bail!("the config failed with {status}");
         }
-        serde_json::from_slice::<Result<Value, String>>(&fs::read(answer.path())?)?
-            .map_err(|refusal| anyhow!(refusal))
+        Ok(fs::read(answer.path())?)
     }
 }

@@ -13,7 +13,7 @@ use super::output;
 pub struct Helm<'a>(pub &'a Path);
 
 /// One call of `helm template`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Template<'a> {
     pub release: &'a str,
     pub namespace: &'a str,
@@ -52,6 +52,11 @@ impl Helm<'_> {
         helm.args((!call.skip_crds).then_some("--include-crds"));
         helm.args((call.skip_schema_validation).then_some("--skip-schema-validation"));
         output(helm.envs(call.zone.map(|zone| ("TZ", zone))))
+    }
+
+    /// Its version, or its message.
+    pub fn version(self) -> Result<Result<String, String>> {
+        output(Command::new(self.0).args(["version", "--short"]))
     }
 
     /// The text of a chart's `values.yaml`, or Helm's message.

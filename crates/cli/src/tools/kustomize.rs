@@ -9,3 +9,8 @@ use anyhow::Result;
 pub fn build(program: &Path, folder: &Path, flags: &[&str]) -> Result<Result<String, String>> {
     super::output(Command::new(program).arg("build").args(flags).arg(folder))
 }
+
+/// The version of `program`, or its message.
+pub fn version(program: &Path) -> Result<Result<String, String>> {
+    super::output(Command::new(program).arg("version"))
+}

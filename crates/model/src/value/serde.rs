@@ -27,6 +27,14 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
+impl Value {
+    /// Reads JSON. That can be megabytes, so the reader is compiled here, where it is optimized.
+    #[doc(hidden)]
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Value> {
+        serde_json::from_slice(json)
+    }
+}
+
 struct ValueVisitor;
 
 impl<'de> Visitor<'de> for ValueVisitor {

@@ -2,7 +2,6 @@
 
 use argosmith_argocd::{Application, Via};
 use argosmith_model::apps::{App, SyncPolicy};
-use argosmith_model::review::Policy;
 use argosmith_model::{Origin, Str, Value};
 
 use super::render::{RENDERS_FACT, Render, is_rendered};
@@ -15,7 +14,7 @@ pub struct PlannedApp {
     pub placed: Placed<App>,
     /// Its objects that are written in Rust.
     pub objects: Vec<Value>,
-    /// The sources that `generate` renders, as an Application would have them. Only for policies.
+    /// The sources that `generate` renders, as an Application would have them.
     pub rendered: Vec<Value>,
     /// What it comes after: a place in [`super::Lowered::apps`], and the reference that says so.
     pub after: Vec<(usize, Origin)>,
@@ -137,9 +136,6 @@ fn sources(
 }
 
 fn rendered_sources(plan: &mut Plan, placed: &Placed<App>) -> Vec<Value> {
-    if plan.fleet.all::<Policy>().next().is_none() {
-        return Vec::new();
-    }
     let (app, instance) = (&placed.workload, &placed.cluster.instance);
     let rendered = source::all(app).filter(|source| is_rendered(app, source));
     plan.sources(&placed.owner, app, rendered, instance, None)

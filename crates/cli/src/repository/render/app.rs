@@ -32,14 +32,7 @@ pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Out
                     .iter()
                     .map(|warning| problem(Level::Warning, warning)),
             );
-            let file = |(name, body)| File {
-                path: format!("{}/{name}", render.folder),
-                source: render.source.clone(),
-                body,
-            };
-            outcome
-                .files
-                .extend(rendered.stamped(&inputs).into_iter().map(file));
+            outcome.files = files(render, rendered, &inputs);
         }
         Err(error) => match error.downcast::<Fault>() {
             Ok(Fault(message)) => outcome.problems.push(problem(Level::Error, &message)),
@@ -49,13 +42,28 @@ pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Out
     Ok(outcome)
 }
 
-/// The result and the digest of its inputs. `runs` counts it if the tools had to run.
-fn current(
-    render: &Render,
+/// The app's committed files, if they are current.
+pub fn committed(render: &Render, charts: &Charts, context: &Context) -> Option<Vec<File>> {
+    let (_, inputs) = gather(render, charts, context).ok()?;
+    let rendered = Rendered::committed(&context.manifests.join(&render.folder), &inputs)?;
+    Some(files(render, rendered, &inputs))
+}
+
+fn files(render: &Render, rendered: Rendered, inputs: &str) -> Vec<File> {
+    let file = |(name, body)| File {
+        path: format!("{}/{name}", render.folder),
+        source: render.source.clone(),
+        body,
+    };
+    rendered.stamped(inputs).into_iter().map(file).collect()
+}
+
+/// The app's sources, and the digest of all that goes into them.
+fn gather<'a>(
+    render: &'a Render,
     charts: &Charts,
     context: &Context,
-    runs: &mut usize,
-) -> Result<(Rendered, String)> {
+) -> Result<(Vec<Source<'a>>, String)> {
     let depth = render
         .workspace_folder
         .split('/')
@@ -87,7 +95,17 @@ fn current(
             Source::Kustomize(kustomize) => kustomize.digests(),
         };
     }
-    let inputs = sha256(inputs.as_bytes());
+    Ok((sources, sha256(inputs.as_bytes())))
+}
+
+/// The result and the digest of its inputs. `runs` counts it if the tools had to run.
+fn current(
+    render: &Render,
+    charts: &Charts,
+    context: &Context,
+    runs: &mut usize,
+) -> Result<(Rendered, String)> {
+    let (sources, inputs) = gather(render, charts, context)?;
     if !context.rerender
         && let Some(rendered) =
             Rendered::committed(&context.manifests.join(&render.folder), &inputs)

@@ -1,11 +1,11 @@
 //! Chart archives: downloaded once, kept under their digest, and held to the lock file.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, fs};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, ensure};
 use argosmith_plan::apps::{LOCK_FILE, RemoteChart, is_exact_version};
 use argosmith_yaml::read_bytes;
 use sha2::{Digest, Sha256};
@@ -22,7 +22,35 @@ pub struct Charts<'a> {
     context: &'a Context,
     locked: BTreeMap<String, String>,
     used: Mutex<BTreeMap<String, Pin>>,
+    /// A repository that does not answer is not waited for once for each app.
+    failed: Mutex<BTreeMap<String, Unfetched>>,
+    is_offline: bool,
 }
+
+/// A chart that `helm pull` did not bring.
+#[derive(Clone, Debug)]
+pub struct Unfetched {
+    pub chart: String,
+    said: String,
+}
+
+impl Unfetched {
+    /// Whether the repository has answered that it lacks the chart or its version.
+    pub fn is_absent(&self) -> bool {
+        let said = self.said.trim_end();
+        said.contains("not found in ") && said.ends_with(" repository")
+            || said.ends_with(": not found")
+            || said.contains("could not locate a version matching")
+    }
+}
+
+impl fmt::Display for Unfetched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot download {}: {}", self.chart, self.said)
+    }
+}
+
+impl std::error::Error for Unfetched {}
 
 impl<'a> Charts<'a> {
     pub fn new(locked: BTreeMap<String, String>, context: &'a Context) -> Self {
@@ -30,6 +58,16 @@ impl<'a> Charts<'a> {
             context,
             locked,
             used: Mutex::default(),
+            failed: Mutex::default(),
+            is_offline: false,
+        }
+    }
+
+    /// The same, failing where it would download.
+    pub fn offline(self) -> Self {
+        Charts {
+            is_offline: true,
+            ..self
         }
     }
 
@@ -85,7 +123,9 @@ impl<'a> Charts<'a> {
             self.archive(chart, None)?;
         }
         if fs::read_to_string(&note).ok().as_ref() != Some(&digest) {
-            fs::write(&note, &digest)?;
+            let draft = tempfile::NamedTempFile::new_in(&self.context.cache)?;
+            fs::write(&draft, &digest)?;
+            draft.persist(&note)?;
         }
         Ok((digest.clone(), self.path(&digest)))
     }
@@ -128,12 +168,19 @@ impl<'a> Charts<'a> {
         if let Some(archive) = vendored {
             return Ok(archive.to_vec());
         }
-        let folder = tempfile::tempdir()?;
-        let (key, pulled) = (
-            chart.key(),
-            Helm(&self.context.helm).pull(chart, folder.path())?,
-        );
-        pulled.map_err(|message| anyhow!("cannot download {key}: {message}"))?;
+        let (key, folder) = (chart.key(), tempfile::tempdir()?);
+        ensure!(!self.is_offline, "{key} is not pinned");
+        if let Some(failed) = hold(&self.failed).get(&key) {
+            return Err(failed.clone().into());
+        }
+        if let Err(said) = Helm(&self.context.helm).pull(chart, folder.path())? {
+            let failed = Unfetched {
+                chart: key.clone(),
+                said,
+            };
+            hold(&self.failed).insert(key, failed.clone());
+            return Err(failed.into());
+        }
         let entry = fs::read_dir(&folder)?.next();
         let entry = entry.with_context(|| format!("`helm pull` wrote no archive for {key}"))?;
         read_bytes(&entry?.path()).with_context(|| format!("cannot read the archive of {key}"))
@@ -145,6 +192,6 @@ pub fn sha256(bytes: &[u8]) -> String {
     format!("sha256:{:x}", Sha256::digest(bytes))
 }
 
-fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

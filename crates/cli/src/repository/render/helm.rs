@@ -114,12 +114,9 @@ impl<'a> HelmChart<'a> {
             let defaults = self.defaults(&chart, &root, context)?;
             let is_same =
                 |values: &Value| template(values, ZONES[0]).is_ok_and(|other| other == rendered);
-            warnings.extend(unknown_keys::find(
-                values,
-                &defaults,
-                &self.step.extra_keys,
-                is_same,
-            ));
+            let is_known = |path: &str| self.step.extra_keys.iter().any(|key| key == path);
+            let unknown = unknown_keys::find(values, &defaults, is_known, is_same);
+            warnings.extend(unknown.iter().map(unknown_keys::Suspect::message));
         }
         Ok(rendered)
     }

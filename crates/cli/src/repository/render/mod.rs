@@ -6,7 +6,9 @@
 
 mod app;
 mod charts;
+mod contents;
 mod dependencies;
+mod examine;
 mod helm;
 mod inputs;
 mod kustomize;
@@ -14,6 +16,7 @@ mod objects;
 mod parallel;
 mod renderer;
 mod stamp;
+mod trials;
 mod unknown_keys;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +25,8 @@ use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
 use argosmith_plan::{Content, Finding, OutputFile};
 use charts::Charts;
+pub use examine::{Examination, Failure};
+pub use parallel::in_parallel;
 pub use renderer::{Capabilities, ToolRenderer};
 
 /// Where and how to render.
@@ -117,7 +122,7 @@ pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Res
     let charts = Charts::new(pinned.charts, context);
     let mut outcome = Outcome::default();
     let title = |render: &Render| format!("{} on {}", render.app, render.cluster);
-    for result in parallel::in_parallel(renders, title, |render| {
+    for result in in_parallel(renders, title, |render| {
         app::render(render, &charts, context)
     }) {
         let one = result?;
@@ -128,6 +133,13 @@ pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Res
     let charts = charts.used();
     outcome.files.extend(lock_file(&Lock { git, charts }));
     Ok(outcome)
+}
+
+/// The committed files of the apps for which they are current. No tool runs, and nothing is fetched.
+pub fn committed(renders: &[Render], context: &Context) -> Result<Vec<File>> {
+    let charts = Charts::new(context.read_lock()?.charts, context).offline();
+    let files = |render| app::committed(render, &charts, context);
+    Ok(renders.iter().filter_map(files).flatten().collect())
 }
 
 /// The lock file, unless it would be empty.

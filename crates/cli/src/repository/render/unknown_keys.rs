@@ -13,12 +13,18 @@ const MAX_TRIALS: usize = 40;
 /// What a chart's `values.yaml` says.
 #[derive(Default)]
 pub struct Defaults {
-    values: Value,
+    pub values: Value,
     /// Keys that it shows in a comment, which is how charts document a key without a default.
     commented: HashSet<String>,
 }
 
 impl Defaults {
+    /// Adds all of the defaults of the dependency that reads `key`.
+    pub fn nest(&mut self, key: &str, inner: &Defaults) {
+        self.values.entry(key).merge(&inner.values);
+        self.commented.extend(inner.commented.iter().cloned());
+    }
+
     /// Adds a `values.yaml`: the chart's own, or that of the dependency that reads `key`.
     pub fn add(&mut self, key: Option<&str>, text: &str) {
         let documents = argosmith_yaml::read(text).unwrap_or_default();
@@ -36,18 +42,20 @@ impl Defaults {
     }
 }
 
-struct Suspect<'a> {
-    path: Vec<&'a str>,
+/// A key that the defaults lack.
+pub struct Suspect<'a> {
+    pub path: Vec<&'a str>,
     siblings: &'a Value,
 }
 
-/// A warning for each unknown key. `is_same` says whether other values give the same output.
-pub fn find(
-    values: &Value,
-    defaults: &Defaults,
-    extra_keys: &[String],
+/// The unknown keys, of those that are not `is_known`. `is_same` says whether other values give the
+/// same output.
+pub fn find<'a>(
+    values: &'a Value,
+    defaults: &'a Defaults,
+    is_known: impl Fn(&str) -> bool,
     is_same: impl Fn(&Value) -> bool,
-) -> Vec<String> {
+) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
     collect(values, &defaults.values, &mut Vec::new(), &mut suspects);
     suspects.retain(|suspect| {
@@ -56,20 +64,14 @@ pub fn find(
             .last()
             .is_some_and(|key| defaults.commented.contains(*key));
         // Helm hands `global` to every chart, and teams share one block between many.
-        !is_documented
-            && !suspect.path.contains(&"global")
-            && !extra_keys.contains(&suspect.path.join("."))
+        !is_documented && !suspect.path.contains(&"global") && !is_known(&suspect.path.join("."))
     });
     if suspects.len() > 1 && is_same(&without(values, &suspects)) {
-        return suspects.iter().map(message).collect();
+        return suspects;
     }
-    let is_unread = |suspect: &&Suspect| is_same(&without(values, std::slice::from_ref(suspect)));
+    suspects.truncate(MAX_TRIALS);
+    suspects.retain(|suspect| is_same(&without(values, std::slice::from_ref(suspect))));
     suspects
-        .iter()
-        .take(MAX_TRIALS)
-        .filter(is_unread)
-        .map(message)
-        .collect()
 }
 
 fn collect<'a>(
@@ -107,16 +109,20 @@ fn without(values: &Value, suspects: &[Suspect]) -> Value {
     values
 }
 
-fn message(suspect: &Suspect) -> String {
-    let path = suspect.path.join(".");
-    let known = suspect
-        .siblings
-        .entries()
-        .iter()
-        .map(|(key, _)| key.as_str());
-    let fix = match suspect.path.last().and_then(|key| nearest(key, known)) {
-        Some(key) => format!("Did you mean `{key}`?"),
-        None => format!("Remove it, or add `extra_keys = [{path:?}]` to `helm!`."),
-    };
-    format!("the chart does not know the value `{path}`, so it has no effect\n{fix}")
+impl Suspect<'_> {
+    /// The known key beside it that it is most like.
+    pub fn nearest(&self) -> Option<&str> {
+        let known = self.siblings.entries().iter().map(|(key, _)| key.as_str());
+        nearest(self.path.last()?, known)
+    }
+
+    /// The warning for it.
+    pub fn message(&self) -> String {
+        let path = self.path.join(".");
+        let fix = match self.nearest() {
+            Some(key) => format!("Did you mean `{key}`?"),
+            None => format!("Remove it, or add `extra_keys = [{path:?}]` to `helm!`."),
+        };
+        format!("the chart does not know the value `{path}`, so it has no effect\n{fix}")
+    }
 }

@@ -58,8 +58,17 @@ jobs:
             ~/.cargo/registry
             ~/.cargo/git
             @PREFIX@target
-      - name: Check the config
-        run: cargo xtask check --format github
+      # Argo CD 3.4's own version of Helm. Kustomize comes with the runner.
+      - uses: azure/setup-helm@v4
+        with:
+          version: v3.19.4
+      - uses: actions/cache@v4
+        with:
+          key: "@NAME@-charts-${{ github.sha }}"
+          restore-keys: "@NAME@-charts-"
+          path: "@PREFIX@target/argosmith/charts"
+      - name: Check the config and every object that it deploys
+        run: cargo xtask check --render --format github
       - name: Check that the manifests are up to date
         run: cargo xtask generate --check
       - name: Plan

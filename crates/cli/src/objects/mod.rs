@@ -1,0 +1,110 @@
+//! Checks the objects that a fleet deploys.
+//!
+//! They are rendered and validated here, and judged by the rules in the build stage, which knows
+//! who wrote what.
+
+mod committed;
+mod rendering;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Context as _, Result};
+use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE, OBJECTS_FACT};
+use argosmith_plan::{Finding, OutputFile};
+pub use committed::on_disk;
+use serde::Serialize;
+
+use crate::project::Evaluation;
+
+/// Where the objects of Helm and Kustomize come from.
+pub enum Depth<'a> {
+    /// From these files of the apps with `render = true`. Other charts are not looked into.
+    Committed(&'a [OutputFile]),
+    /// From the tools, for every app.
+    Rendered,
+}
+
+/// What checking the objects gave.
+#[derive(Default)]
+pub struct Checked {
+    /// Those that the build has not made already.
+    pub findings: Vec<Finding>,
+    /// How many sources Helm and Kustomize have rendered, now or in an earlier run.
+    pub rendered: usize,
+    /// What was not seen.
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// Applications whose objects are not all known, for one cause.
+#[derive(Serialize)]
+pub struct Unchecked {
+    /// Their names, or those of their sets.
+    pub applications: Vec<String>,
+    pub cause: String,
+    /// Whether something is missing on this machine, so that another run could see them.
+    pub failed: bool,
+}
+
+/// The names of what was not seen, by [`Unchecked::failed`] and by cause.
+type Gaps = BTreeMap<(bool, String), Vec<String>>;
+
+/// Checks the objects of a fleet that has compiled.
+pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
+    let is_rendered = matches!(depth, Depth::Rendered);
+    if !is_rendered && !evaluation.output.fact::<bool>(OBJECTS_FACT)? {
+        return Ok(Checked::default());
+    }
+    let inventory = Inventory::decode(&evaluation.ask(&[INVENTORY])?)?;
+    let (mut deployment, mut gaps) = (inventory.deployment(), Gaps::new());
+    let made = match depth {
+        Depth::Committed(files) => committed::made(&inventory, &deployment, files, &mut gaps)?,
+        Depth::Rendered => rendering::made(evaluation, &inventory, &deployment, &mut gaps)?,
+    };
+    let rendered = made.iter().filter(|it| it.objects.is_some()).count();
+    let mut examined = Examined {
+        is_rendered,
+        made,
+        refusals: Vec::new(),
+    };
+    examined.add_objects(&mut deployment);
+    examined.refusals = argosmith_kube::refusals(&deployment);
+    let unchecked = gaps.into_iter().map(|((failed, cause), mut applications)| {
+        applications.dedup();
+        Unchecked {
+            applications,
+            cause,
+            failed,
+        }
+    });
+    Ok(Checked {
+        findings: judge(evaluation, &examined)?,
+        rendered,
+        unchecked: unchecked.collect(),
+    })
+}
+
+fn judge(evaluation: &Evaluation, examined: &Examined) -> Result<Vec<Finding>> {
+    // The build has judged the plain objects already.
+    if !examined.is_rendered && examined.made.is_empty() && examined.refusals.is_empty() {
+        return Ok(Vec::new());
+    }
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, examined.encode()?)?;
+    let path = file
+        .path()
+        .to_str()
+        .context("the temporary folder's path is not UTF-8")?;
+    Ok(serde_json::from_slice(&evaluation.ask(&[JUDGE, path])?)?)
+}
+
+impl Unchecked {
+    /// One sentence that names them.
+    pub fn text(&self) -> String {
+        format!(
+            "not checked: {}: {}",
+            self.applications.join(", "),
+            self.cause
+        )
+    }
+}

@@ -1,0 +1,142 @@
+//! `helm template`, with the arguments that Argo CD gives it (`helmTemplate`).
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use argosmith_argocd::{Job, Source, inline_values, set_parameter};
+use argosmith_model::{RepoPath, Value};
+use argosmith_plan::apps::{Chart, is_exact_version};
+
+use super::{Capabilities, ToolRenderer, parsed};
+use crate::repository::render::charts::hold;
+use crate::repository::render::contents::Contents;
+use crate::repository::render::inputs::{self, Inputs};
+use crate::repository::render::trials::Trials;
+use crate::repository::render::{Examination, dependencies, objects};
+use crate::tools::fault;
+use crate::tools::helm::{Helm, Template};
+
+impl ToolRenderer<'_> {
+    pub(super) fn local_chart(
+        &self,
+        source: &Source,
+        root: &Path,
+        is_repeatable: &mut bool,
+    ) -> Result<PathBuf> {
+        let folder = RepoPath::join([source.spec["path"].text()]);
+        let mut wanted = dependencies::gather(&mut Inputs::new(root), &folder)?;
+        wanted.retain(|one| one.vendored.is_none());
+        let is_range =
+            |from: &Chart| matches!(from, Chart::Remote(it) if !is_exact_version(&it.version));
+        *is_repeatable = !wanted.iter().any(|one| is_range(&one.from));
+        dependencies::place(&wanted, root, &|chart, _| Ok(self.charts.cached(chart)?.1))?;
+        Ok(root.join(folder))
+    }
+
+    pub(super) fn helm(
+        &self,
+        Job {
+            application,
+            source,
+        }: &Job<'_>,
+        capabilities: &Capabilities,
+        extra_keys: Option<&[String]>,
+        chart: &Path,
+        root: &Path,
+    ) -> Result<Examination> {
+        let options = &source.spec["helm"];
+        let inline = root.with_file_name("values.yaml");
+        let values = inline_values(options)
+            .map_err(|error| fault(format!("its inline values cannot be read: {error}")))?;
+        inputs::write(
+            &inline,
+            argosmith_yaml::write(&values.or(Value::object([]))).as_bytes(),
+        )?;
+        let mut parameters = Vec::new();
+        for parameter in options["parameters"].items() {
+            let flag = if parameter["forceString"] == true {
+                "--set-string"
+            } else {
+                "--set"
+            };
+            let value = escaped(&application.substitute(source, &parameter["value"].scalar_text()));
+            parameters.push((flag, format!("{}={value}", parameter["name"].text())));
+        }
+        let named = options["fileParameters"].items().iter();
+        for (parameter, file) in named.zip(&source.parameter_files.found) {
+            let path = escaped(&root.join(&file.path).to_string_lossy());
+            parameters.push(("--set-file", format!("{}={path}", parameter["name"].text())));
+        }
+        let own = |key: &str| Some(options[key].text()).filter(|it| !it.is_empty());
+        let found = source.value_files.found.iter();
+        let call = Template {
+            release: application.release(source),
+            namespace: own("namespace").unwrap_or(application.namespace()),
+            kubernetes_version: own("kubeVersion").unwrap_or(&capabilities.kubernetes_version),
+            api_versions: match options["apiVersions"].items() {
+                [] => capabilities
+                    .api_versions
+                    .iter()
+                    .map(String::as_str)
+                    .collect(),
+                own => own.iter().map(Value::text).collect(),
+            },
+            value_files: found
+                .map(|file| root.join(&file.path))
+                .chain([inline.clone()])
+                .collect(),
+            parameters,
+            skip_crds: options["skipCrds"] == true,
+            skip_schema_validation: options["skipSchemaValidation"] == true,
+            zone: None,
+        };
+        let helm = Helm(&self.context.helm);
+        let mut examination = Examination::of(parsed(helm.template(chart, &call)?, root));
+        let is_local = source.published_chart().is_none();
+        let shared = (!is_local).then(|| {
+            hold(&self.contents)
+                .entry(chart.into())
+                .or_default()
+                .clone()
+        });
+        let shared = shared.unwrap_or_default();
+        // Helm has said what is wrong with a chart that cannot be read.
+        let contents = shared.get_or_init(|| Contents::read(chart).unwrap_or_default());
+        examination.asked_groups = contents.asked_groups();
+        let (Ok(objects), Some(extra_keys)) = (&examination.objects, extra_keys) else {
+            return Ok(examination);
+        };
+        let mut values = source.values_over(Value::object([]));
+        for parameter in options["parameters"].items() {
+            set_parameter(&mut values, parameter);
+        }
+        let template = |values: &Value, apis: &[&str]| {
+            inputs::write(&inline, argosmith_yaml::write(values).as_bytes()).ok()?;
+            let mut other = call.clone();
+            other.value_files = vec![inline.clone()];
+            other.parameters.retain(|(flag, _)| *flag == "--set-file");
+            other.api_versions.extend(apis);
+            objects::parse(&helm.template(chart, &other).ok()?.ok()?).ok()
+        };
+        let trials = Trials {
+            contents,
+            is_local,
+            values: &values,
+            extra_keys,
+            apis: &call.api_versions,
+            objects,
+            template: &template,
+            again: Default::default(),
+        };
+        examination.remarks = trials.remarks();
+        Ok(examination)
+    }
+}
+
+/// A comma would start another parameter, unless the value is a list (`cleanSetParameters`).
+fn escaped(value: &str) -> String {
+    match value.starts_with('{') && value.ends_with('}') {
+        true => value.into(),
+        false => value.replace("\\,", ",").replace(',', "\\,"),
+    }
+}

@@ -1,0 +1,273 @@
+//! Helm and Kustomize, run on a source as Argo CD's repo-server runs them (`GenerateManifests`).
+
+mod helm;
+mod kustomize;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, anyhow};
+use argosmith_argocd::{
+    Application, Checkout, Content, File, Found, Job, KUSTOMIZATION_FILES, Renderer, Rendering,
+    Source, Tool,
+};
+use argosmith_model::{RepoPath, Str, Value};
+use argosmith_plan::apps::RemoteChart;
+
+use super::charts::{Charts, sha256};
+use super::contents::Contents;
+use super::{Context, Examination, Failure, in_parallel, inputs, objects};
+use crate::tools::helm::Helm;
+use crate::tools::{self, fault};
+
+/// What a cluster tells a chart of itself.
+#[derive(Clone, Debug, Default)]
+pub struct Capabilities {
+    /// Its version of Kubernetes; empty if that is not known.
+    pub kubernetes_version: String,
+    /// The APIs that it serves besides those that Helm assumes.
+    pub api_versions: Vec<String>,
+    /// The data of its Argo CD's argocd-cm, if the fleet writes that.
+    pub settings: Option<Value>,
+}
+
+/// Runs the real tools, in parallel, and keeps each result under the digest of its inputs.
+pub struct ToolRenderer<'a> {
+    context: &'a Context,
+    charts: Charts<'a>,
+    checkout: &'a Checkout,
+    links: Vec<(String, Str)>,
+    capabilities: &'a (dyn Fn(&Application) -> Capabilities + Sync),
+    helm_version: Version,
+    kustomize_version: Version,
+    /// Each published chart, read once.
+    contents: Mutex<HashMap<PathBuf, Arc<OnceLock<Contents>>>>,
+}
+
+/// A tool's version, or why it does not run. It is asked once, and only if a source needs the tool.
+type Version = OnceLock<Result<String, String>>;
+
+/// ARC's values are made from typed fields, and have rules of their own.
+const ARC_CHARTS: &str = "gha-runner-scale-set";
+
+impl Renderer for ToolRenderer<'_> {
+    fn render(&self, jobs: &[Job<'_>]) -> Vec<Option<Rendering>> {
+        let render =
+            |job: &Job<'_>| {
+                matches!(job.source.tool(), Some(Tool::Helm | Tool::Kustomize)).then(|| match self
+                    .examine(job, &(self.capabilities)(job.application), None)
+                    .objects
+                {
+                    Ok(objects) => Rendering::Whole(objects.into()),
+                    Err(Failure::Refused(message)) => Rendering::Refused(message),
+                    Err(Failure::NoChart(chart)) => {
+                        Rendering::Refused(format!("there is no chart {chart}"))
+                    }
+                    Err(Failure::Beyond(cause) | Failure::Unavailable(cause)) => {
+                        Rendering::Unavailable(cause)
+                    }
+                })
+            };
+        in_parallel(jobs, |job| job.application.qualified_name(), render)
+    }
+}
+
+impl<'a> ToolRenderer<'a> {
+    /// A renderer for the sources of `checkout`. Charts that the lock file pins are held to it.
+    pub fn new(
+        context: &'a Context,
+        checkout: &'a Checkout,
+        capabilities: &'a (dyn Fn(&Application) -> Capabilities + Sync),
+    ) -> Result<Self> {
+        Ok(ToolRenderer {
+            charts: Charts::new(context.read_lock()?.charts, context),
+            context,
+            checkout,
+            links: checkout.repository().links(),
+            capabilities,
+            helm_version: OnceLock::new(),
+            kustomize_version: OnceLock::new(),
+            contents: Mutex::default(),
+        })
+    }
+
+    /// Renders one source. With `extra_keys`, the values are tried too, but for those.
+    pub fn examine(
+        &self,
+        job: &Job<'_>,
+        capabilities: &Capabilities,
+        extra_keys: Option<&[String]>,
+    ) -> Examination {
+        let source = job.source;
+        let mut unseen = (source.value_files.unseen.iter()).chain(&source.parameter_files.unseen);
+        if let Some(entry) = unseen.find(|it| **it != "values.yaml") {
+            let name = argosmith_model::credential::redacted(entry.text());
+            let cause = format!("its values file {name} is not in this repository");
+            return Examination::of(Err(Failure::Beyond(cause)));
+        }
+        let is_arc = (source.published_chart()).is_some_and(|name| name.starts_with(ARC_CHARTS));
+        self.kept_or_run(job, capabilities, extra_keys.filter(|_| !is_arc))
+            .unwrap_or_else(|error| Examination::of(Err(error.into())))
+    }
+
+    fn kept_or_run(
+        &self,
+        job: &Job<'_>,
+        capabilities: &Capabilities,
+        extra_keys: Option<&[String]>,
+    ) -> Result<Examination> {
+        let source = job.source;
+        if let Some(problem) = source.problems().next() {
+            return Err(fault(problem.message.clone()));
+        }
+        let tools = [env!("CARGO_PKG_VERSION"), &self.versions(source)?];
+        let published = published(source)
+            .map(|it| self.charts.cached(&it))
+            .transpose()?;
+        let chart = published.as_ref().map(|(digest, _)| digest);
+        let Capabilities {
+            kubernetes_version,
+            api_versions,
+            ..
+        } = capabilities;
+        let (apis, flags) = (
+            api_versions.join(" "),
+            self.build_flags(source, capabilities),
+        );
+        let around = format!(
+            "{tools:?} {kubernetes_version} {apis} {flags:?} {chart:?} {extra_keys:?} {:?}",
+            self.links
+        );
+        let kept = self.context.cache.with_file_name("rendered");
+        let kept = kept.join(digest(job, &around)?.replace(':', "-"));
+        if let Some(examination) = Examination::kept(&kept) {
+            return Ok(examination);
+        }
+        let scratch = tempfile::tempdir()?;
+        let root = scratch.path().join("repository");
+        self.stage(source, &root)?;
+        let mut is_repeatable = true;
+        let examination = match source.tool() {
+            Some(Tool::Kustomize) => self.kustomize(source, &flags, &root, &mut is_repeatable)?,
+            _ => {
+                let chart = match published {
+                    Some((_, archive)) => archive,
+                    None => self.local_chart(source, &root, &mut is_repeatable)?,
+                };
+                self.helm(job, capabilities, extra_keys, &chart, &root)?
+            }
+        };
+        if is_repeatable {
+            examination.keep(&kept)?;
+        }
+        Ok(examination)
+    }
+
+    /// The versions of the tools that `source` needs.
+    fn versions(&self, source: &Source) -> Result<String> {
+        let asked = |version: &Version, ask: &dyn Fn() -> Result<Result<String, String>>| {
+            let version =
+                version.get_or_init(|| ask().unwrap_or_else(|error| Err(format!("{error:#}"))));
+            version.clone().map_err(|cause| anyhow!(cause))
+        };
+        let helm = || asked(&self.helm_version, &|| Helm(&self.context.helm).version());
+        if source.tool() != Some(Tool::Kustomize) {
+            return helm();
+        }
+        let own = asked(&self.kustomize_version, &|| {
+            tools::kustomize::version(&self.context.kustomize)
+        })?;
+        match kustomizations(source).any(|file| file.mentions("helmCharts")) {
+            true => Ok(own + &helm()?),
+            false => Ok(own),
+        }
+    }
+
+    /// Copies what the tool reads, with the repository's links, so that it can read nothing else.
+    fn stage(&self, source: &Source, root: &Path) -> Result<()> {
+        fs::create_dir_all(root)?;
+        for file in files(source) {
+            if let Found::File(real) = self.checkout.find(&file.path) {
+                inputs::write(&root.join(real), &bytes(file)?)?;
+            }
+        }
+        #[cfg(unix)]
+        for (path, target) in &self.links {
+            let is_needed = match self.checkout.find(path) {
+                Found::File(real) | Found::Folder(real) => root.join(real).exists(),
+                // Helm fails on one in a chart.
+                found => found == Found::Nothing,
+            };
+            if is_needed {
+                fs::create_dir_all(root.join(RepoPath::parent(path)))?;
+                std::os::unix::fs::symlink(&**target, root.join(path))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The objects that a tool printed of the copy at `root`.
+fn parsed(printed: Result<String, String>, root: &Path) -> Result<Vec<Value>, Failure> {
+    let tidy = |said: String| {
+        let said = said.replace(&format!("{}/", root.display()), "");
+        let is_news = |line: &&str| {
+            !line.is_empty() && !line.starts_with("Use --debug") && !line.starts_with("level=")
+        };
+        Failure::Refused(
+            Vec::from_iter(said.lines().filter(is_news))
+                .join("\n")
+                .replacen("Error: ", "", 1),
+        )
+    };
+    Ok(objects::parse(&printed.map_err(tidy)?)?)
+}
+
+fn kustomizations(source: &Source) -> impl Iterator<Item = &File> {
+    files(source).filter(|it| KUSTOMIZATION_FILES.contains(&RepoPath::name(&it.path)))
+}
+
+/// The chart that a source takes from a Helm repository or a registry.
+fn published(source: &Source) -> Option<RemoteChart> {
+    let (name, url) = (source.published_chart()?, source.spec["repoURL"].text());
+    let repo = match url.trim_end_matches('/') {
+        url if source.spec["chart"].text().is_empty() => RepoPath::parent(url).into(),
+        url if url.contains("://") => url.into(),
+        registry => format!("oci://{registry}"),
+    };
+    let (name, version) = (name.into(), source.spec["targetRevision"].scalar_text());
+    Some(RemoteChart {
+        repo,
+        name,
+        version,
+    })
+}
+
+fn files(source: &Source) -> impl Iterator<Item = &File> {
+    source
+        .inputs()
+        .chain(&source.value_files.found)
+        .map(|file| &**file)
+}
+
+fn bytes(file: &File) -> Result<Vec<u8>> {
+    let unreadable = |error| fault(format!("cannot read {}: {error}", file.name));
+    Ok(match file.content().map_err(unreadable)? {
+        Content::Bytes(bytes) => bytes.to_vec(),
+        Content::Documents(_) => file.text().map_err(unreadable)?.into(),
+    })
+}
+
+/// Of all that the result depends on.
+fn digest(job: &Job<'_>, surroundings: &str) -> Result<String> {
+    let (application, spec) = (job.application, &job.source.spec);
+    let (name, namespace) = (application.qualified_name(), application.namespace());
+    let project = application.project();
+    let mut all = format!("{name} {namespace} {project} {spec} {surroundings}\n");
+    for file in files(job.source) {
+        all += &format!("{} {:?}\n", sha256(&bytes(file)?), file.path);
+    }
+    Ok(sha256(all.as_bytes()))
+}
