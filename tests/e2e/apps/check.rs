@@ -71,6 +71,7 @@ const OTHERS: Files = &[
 ];
 
 #[test]
+#[ignore = "needs Helm and Kustomize: cargo xtask e2e"]
 fn each_mistake_in_a_chart_is_found_at_its_place() {
     let (lab, workspace) = (Lab::kubernetes(), Workspace::new("check_render"));
     write_chart(&workspace.path("charts"), "web", WEB);

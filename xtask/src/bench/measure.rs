@@ -6,9 +6,6 @@ use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// Timed runs, after one that warms the caches.
-const RUNS: usize = 9;
-
 pub struct Bench {
     /// This repository.
     pub root: PathBuf,
@@ -93,9 +90,9 @@ impl Bench {
     }
 
     /// The median cost of each job. They take turns, so that a busy spell slows them all alike.
-    pub fn medians(&self, jobs: &[Job<'_>]) -> Result<Vec<Cost>> {
+    pub fn medians(&self, jobs: &[Job<'_>], runs: usize) -> Result<Vec<Cost>> {
         let mut costs: Vec<Vec<Cost>> = jobs.iter().map(|_| Vec::new()).collect();
-        for number in 7001..=7001 + RUNS {
+        for number in 7001..=7001 + runs {
             for (job, costs) in jobs.iter().zip(&mut costs) {
                 (job.edit)(number)?;
                 costs.push(self.time(&job.folder, job.script)?);

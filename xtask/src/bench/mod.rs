@@ -28,6 +28,11 @@ Parts (default: all, in this order):
 
 It needs Linux and micromamba, and works in target/bench.";
 
+/// Timed runs, after one that warms the caches.
+const RUNS: usize = 9;
+/// Each of these is 400 runs of Helm.
+const RENDER_RUNS: usize = 3;
+
 const PARTS: [&str; 5] = ["cold", "peers", "scale", "files", "render"];
 
 pub fn main(arguments: &[String]) -> ExitCode {
@@ -59,12 +64,13 @@ fn run(arguments: &[String]) -> Result<()> {
             workspace.first_generate()?
         );
     }
-    let report = |jobs: &[Job<'_>]| {
-        for (job, cost) in jobs.iter().zip(bench.medians(jobs)?) {
+    let report_of = |jobs: &[Job<'_>], runs| {
+        for (job, cost) in jobs.iter().zip(bench.medians(jobs, runs)?) {
             println!("| {} | {cost} |", job.label);
         }
         anyhow::Ok(())
     };
+    let report = |jobs: &[Job<'_>]| report_of(jobs, RUNS);
     if wanted("peers") || wanted("files") {
         peers::install(&bench)?;
     }
@@ -88,7 +94,7 @@ fn run(arguments: &[String]) -> Result<()> {
         ])?;
     }
     if wanted("render") {
-        report(&render::jobs(&bench, &workspace)?)?;
+        report_of(&render::jobs(&bench, &workspace)?, RENDER_RUNS)?;
     }
     Ok(())
 }
