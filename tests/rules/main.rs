@@ -1,5 +1,8 @@
 //! Every rule is documented, fires on its bad example and is silent on the fix.
 
+mod objects;
+mod order;
+
 use std::collections::HashSet;
 
 use argosmith::prelude::*;

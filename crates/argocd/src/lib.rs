@@ -8,6 +8,7 @@ mod deployment;
 mod expand;
 mod generator;
 pub mod glob;
+pub mod hook;
 pub mod object;
 mod problem;
 mod project;

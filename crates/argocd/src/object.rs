@@ -17,15 +17,20 @@ const KINDS: [&str; 3] = [APPLICATION, APPLICATION_SET, PROJECT];
 /// The annotation that holds a sync wave.
 pub const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
-const CLUSTER_SCOPED: [&str; 22] = [
+const CLUSTER_SCOPED: [&str; 34] = [
     "APIService",
     "CSIDriver",
+    "CSINode",
+    "CertificateSigningRequest",
     "ClusterRole",
     "ClusterRoleBinding",
+    "ClusterTrustBundle",
     "CustomResourceDefinition",
     "DeviceClass",
+    "DeviceTaintRule",
     "FlowSchema",
     "GatewayClass",
+    "IPAddress",
     "IngressClass",
     "MutatingAdmissionPolicy",
     "MutatingAdmissionPolicyBinding",
@@ -33,13 +38,20 @@ const CLUSTER_SCOPED: [&str; 22] = [
     "Namespace",
     "Node",
     "PersistentVolume",
+    "PodSecurityPolicy",
     "PriorityClass",
     "PriorityLevelConfiguration",
+    "ResourceSlice",
     "RuntimeClass",
+    "ServiceCIDR",
     "StorageClass",
+    "StorageVersion",
+    "StorageVersionMigration",
     "ValidatingAdmissionPolicy",
     "ValidatingAdmissionPolicyBinding",
     "ValidatingWebhookConfiguration",
+    "VolumeAttachment",
+    "VolumeAttributesClass",
 ];
 
 /// The API group of an object.
@@ -50,25 +62,22 @@ pub fn group(object: &Value) -> &str {
         .map_or("", |(group, _)| group)
 }
 
+/// Whether Kubernetes itself serves this API group. Some groups under `k8s.io` come from CRDs.
+pub fn is_built_in_group(group: &str) -> bool {
+    const UNDER_K8S_IO: &str = "admissionregistration apiextensions apiregistration certificates \
+        coordination discovery events flowcontrol.apiserver internal.apiserver networking node \
+        rbac.authorization resource scheduling storage storagemigration";
+    match group.strip_suffix(".k8s.io") {
+        Some(name) => UNDER_K8S_IO.split(' ').any(|known| known == name),
+        None => matches!(group, "" | "apps" | "autoscaling" | "batch" | "policy"),
+    }
+}
+
 /// `None` for a custom kind, whose scope only its CRD says.
 pub fn is_cluster_scoped(object: &Value) -> Option<bool> {
     let group = group(object);
-    let is_namespaced_group = matches!(
-        group,
-        "" | "apps"
-            | "batch"
-            | "autoscaling"
-            | "policy"
-            | "networking.k8s.io"
-            | "rbac.authorization.k8s.io"
-    );
-    if CLUSTER_SCOPED.contains(&object["kind"].text())
-        && (group.is_empty() || group.ends_with(".k8s.io"))
-    {
-        Some(true)
-    } else {
-        is_namespaced_group.then_some(false)
-    }
+    let is_listed = CLUSTER_SCOPED.contains(&object["kind"].text());
+    (is_built_in_group(group) || is_listed && group.ends_with(".k8s.io")).then_some(is_listed)
 }
 
 /// Its kind, if it is an Application, an ApplicationSet or a project.

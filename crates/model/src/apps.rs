@@ -10,6 +10,7 @@ pub use crate::declarations::project::{
 pub use crate::declarations::repository::{Login, Repository};
 pub use crate::declarations::target::{Selector, Target};
 pub use crate::declarations::workload::{Delivery, Partial, Workload};
+pub use crate::parts::existing::{Existing, ExistingObject};
 pub use crate::parts::git::{FromGit, from_git};
 pub use crate::parts::plugin::ConfigManagementPlugin;
 pub use crate::parts::source::{
@@ -22,7 +23,7 @@ pub use crate::parts::sync::{
 
 exports! {
     kinds: [
-        Cluster, AwsAuth, ExecAuth, Environment, Selector, App, HelmSource, KustomizeSource,
+        Cluster, AwsAuth, ExecAuth, ExistingObject, Environment, Selector, App, HelmSource, KustomizeSource,
         DirectorySource, PluginSource, GitRef, SyncPolicy, Retry, IgnoreDifference, Project,
         ProjectRole, SyncWindow, Repository, ConfigManagementPlugin,
     ],

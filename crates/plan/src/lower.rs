@@ -53,6 +53,7 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
     checkouts::read_sources(&mut plan);
     settings::finish(&mut plan);
     secrets::finish(&mut plan);
+    clusters::platforms(&mut plan);
     review::lower(&mut plan);
     emit_root_objects(&mut plan);
     plan

@@ -13,6 +13,7 @@ pub mod config;
 mod findings;
 mod incomplete;
 mod install;
+mod objects;
 mod query;
 pub mod review;
 mod run;
@@ -24,6 +25,7 @@ mod stage;
 mod survey;
 
 pub use findings::findings;
+pub use objects::Inventory;
 pub use query::answer;
 pub use rule::{Check, Problem, Report, Rule};
 pub use run::{Judged, Outcome, judge, judge_examined, judge_stage};
@@ -40,6 +42,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         secrets::RULES,
         sets::RULES,
         schema::RULES,
+        objects::RULES,
         install::RULES,
         settings::RULES,
         review::RULES,

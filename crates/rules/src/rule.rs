@@ -6,7 +6,7 @@ use argosmith_argocd::Deployment;
 use argosmith_model::{Origin, Owner, Str, doc_text};
 use argosmith_plan::{Cause, Level, Plan};
 
-use crate::{Outcome, Stage, Survey};
+use crate::{Inventory, Outcome, Stage, Survey};
 
 /// A rule.
 pub struct Rule {
@@ -33,6 +33,10 @@ pub enum Check {
     Deployment(fn(&Deployment, &mut Report<'_>)),
     /// Both. Without a config, the second runs alone.
     Both(fn(&Plan, &mut Report<'_>), fn(&Deployment, &mut Report<'_>)),
+    /// What is deployed, with each cluster's objects in an index that these rules share.
+    Objects(fn(&Inventory<'_>, &mut Report<'_>)),
+    /// The plan, and that index. Without a config, the second runs alone.
+    PlanAndObjects(fn(&Plan, &mut Report<'_>), fn(&Inventory<'_>, &mut Report<'_>)),
     /// The plan, with what is worked out once for several rules.
     Survey(fn(&Survey<'_>, &mut Report<'_>)),
     /// The config's code, and how it ran. These rules hold where no fleet came of it too.
@@ -137,6 +141,7 @@ macro_rules! rule {
         $(yields_to = [$($other:literal),+],)?
         $(check = $check:expr,)?
         $(deployment = $deployment:expr,)?
+        $(objects = $objects:expr,)?
         $(survey = $survey:expr,)?
         $(stage = $stage:expr,)?
         $(outcome = $outcome:expr,)?
@@ -147,12 +152,13 @@ macro_rules! rule {
             allowable: matches!(argosmith_plan::Level::$level, argosmith_plan::Level::Warning) $(|| $allowable)?,
             yields_to: &[$($($other),+)?],
             check: rule!(@check
-                $(Plan($check))? $(Deployment($deployment))? $(Survey($survey))?
-                $(Stage($stage))? $(Outcome($outcome))?
+                $(Plan($check))? $(Deployment($deployment))? $(Objects($objects))?
+                $(Survey($survey))? $(Stage($stage))? $(Outcome($outcome))?
             ),
             raw_docs: concat!($($doc, "\n"),+),
         };
     };
     (@check Plan($plan:expr) Deployment($deployment:expr)) => { $crate::Check::Both($plan, $deployment) };
+    (@check Plan($plan:expr) Objects($objects:expr)) => { $crate::Check::PlanAndObjects($plan, $objects) };
     (@check $reads:ident($check:expr)) => { $crate::Check::$reads($check) };
 }

@@ -7,7 +7,7 @@ use argosmith_plan::handover::Examined;
 use argosmith_plan::{Level, Plan};
 
 use crate::review::{Catalogue, run_policies};
-use crate::{Check, Problem, Report, Rule, Stage, Survey, config, incomplete, rules};
+use crate::{Check, Inventory, Problem, Report, Rule, Stage, Survey, config, incomplete, rules};
 
 /// A problem that stands, and its level.
 pub struct Judged {
@@ -58,12 +58,18 @@ pub fn judge(plan: &Plan, mut stage: Stage) -> Vec<Judged> {
     let level = |problem: &Problem| catalogue.get(&problem.rule).level;
     let objections = run_policies(plan, &mut stage.panics);
     let survey = Survey::of(plan);
+    let inventory = Inventory::of(&plan.deployment);
     let run = |rule: &Rule, report: &mut Report<'_>| match rule.check {
         Check::Plan(check) => check(plan, report),
         Check::Deployment(check) => check(&plan.deployment, report),
         Check::Both(declared, deployed) => {
             declared(plan, report);
             deployed(&plan.deployment, report);
+        }
+        Check::Objects(check) => check(&inventory, report),
+        Check::PlanAndObjects(declared, deployed) => {
+            declared(plan, report);
+            deployed(&inventory, report);
         }
         Check::Survey(check) => check(&survey, report),
         Check::Stage(check) => check(&stage, report),

@@ -6,6 +6,7 @@ use super::controller::ArcController;
 use super::environment::Environment;
 use super::project::Project;
 use super::workload::Partial;
+use crate::parts::existing::Existing;
 use crate::parts::placement::{Node, StorageClass};
 use crate::{File, LabelKey, LabelValue, List, Map, Name, Patch, Ref, Text, Url, Version};
 
@@ -42,6 +43,9 @@ kind! {
         kubernetes_version: Version,
         /// APIs beyond Kubernetes' own that rendered charts see, like `monitoring.coreos.com/v1`.
         api_versions: List<Text>,
+        /// What it has that the fleet does not deploy, beside its environments' lists:
+        /// `[existing!(kind = "IngressClass", name = "alb"), "crds/gateway.yaml"]`.
+        existing: List<Existing>,
         /// The Actions Runner Controller, which its pools need.
         arc: ArcController,
         /// `true` drains every pool on it: see the pool's `drained`.

@@ -4,7 +4,8 @@ use super::app::App;
 use super::pool::RunnerPool;
 use super::project::Project;
 use super::workload::Partial;
-use crate::{LabelKey, LabelValue, Map, Name, Ref};
+use crate::parts::existing::Existing;
+use crate::{LabelKey, LabelValue, List, Map, Name, Ref};
 
 kind! {
     /// A group of clusters, with defaults for what runs on them.
@@ -20,6 +21,8 @@ kind! {
         labels: Map<LabelKey, LabelValue>,
         /// The default project of its clusters. With a `name` they share it; without, each has its own.
         project: Partial<Project>,
+        /// What each of its clusters has that the fleet does not deploy: see a cluster's `existing`.
+        existing: List<Existing>,
         /// Defaults for every app on its clusters: `app!(render = true)`.
         apps: Partial<App>,
         /// Defaults for every pool on its clusters: `runner_pool!(runners = 0..=2)`.

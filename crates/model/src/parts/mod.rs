@@ -1,5 +1,6 @@
 //! The blocks and texts that refer to no declaration.
 
+pub(crate) mod existing;
 pub(crate) mod git;
 pub(crate) mod placement;
 pub(crate) mod plugin;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use argosmith_argocd::{Cluster, Platform};
+use argosmith_argocd::Cluster;
 
 use crate::Plan;
 use crate::clusters::PlannedCluster;
@@ -14,13 +14,6 @@ pub(super) fn register(plan: &mut Plan) {
     });
     let mut secrets: HashMap<_, _> = secrets.collect();
     for cluster in plan.clusters.values() {
-        let apis = cluster.cluster.api_versions.items().iter();
-        let platform = Platform {
-            kubernetes_version: cluster.cluster.kubernetes_version.value(),
-            api_versions: apis.map(|api| api.as_str().into()).collect(),
-            existing: Vec::new(),
-        };
-        (plan.deployment.platforms).insert(cluster.name.clone(), platform);
         let (instance, declared) = (&cluster.instance.name, declared(cluster));
         let secret = secrets.remove(&(instance.clone(), declared.name.clone()));
         let clusters = plan

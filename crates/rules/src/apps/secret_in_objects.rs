@@ -1,3 +1,4 @@
+use argosmith_argocd::object::unlisted;
 use argosmith_model::credential::filled_keys;
 use argosmith_plan::Plan;
 
@@ -30,7 +31,7 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for app in &plan.apps.apps {
-        for object in &app.objects {
+        for object in app.objects.iter().flat_map(unlisted) {
             let name = object["metadata"]["name"].text();
             let is_public = app
                 .placed

@@ -8,7 +8,7 @@ use argosmith_model::{Located, Origin, Str, Value};
 use argosmith_plan::arc::{Pool, amount};
 
 /// An amount of each resource.
-pub(super) type Amounts = BTreeMap<Str, f64>;
+pub(crate) type Amounts = BTreeMap<Str, f64>;
 
 /// What one pod, or two that must share a node, ask of it.
 pub(super) struct Demand<'a> {
@@ -43,7 +43,7 @@ pub(super) fn provided(node: &Node, resource: &str) -> Option<f64> {
 }
 
 /// An amount for a message: `7.5 CPUs`, `30Gi of memory`.
-pub(super) fn show(resource: &str, amount: f64) -> String {
+pub(crate) fn show(resource: &str, amount: f64) -> String {
     let rounded = |amount: f64| (amount * 1000.0).round() / 1000.0;
     match resource {
         "cpu" => format!("{} CPUs", rounded(amount)),
@@ -75,7 +75,7 @@ fn add(total: &mut Amounts, container: &Value) {
 }
 
 /// The most that a pod needs at any time. Init containers run alone, beside the sidecars before them.
-fn peak(spec: &Value) -> Amounts {
+pub(crate) fn peak(spec: &Value) -> Amounts {
     let (mut running, mut moments) = (Amounts::new(), Vec::new());
     for container in spec["initContainers"].items() {
         if container["restartPolicy"] == "Always" {

@@ -42,6 +42,7 @@ mod unused_listener_metrics;
 mod unwatched_pool;
 mod wrapper_chart;
 
+pub(crate) use fit::{Amounts, peak, show};
 pub(crate) use mismatches::{Mismatched, mismatches};
 
 use crate::Rule;

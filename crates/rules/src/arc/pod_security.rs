@@ -1,15 +1,18 @@
+use std::collections::HashMap;
+
 use argosmith_model::arc::PodSecurity;
 use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::Pool;
 
-use crate::Report;
+use crate::objects::pod_standards::{beyond_baseline, beyond_restricted, lacks};
+use crate::{Inventory, Report};
 
 rule! {
-    /// A runner's pod breaks the Pod Security level that its namespace enforces.
+    /// A pod breaks the Pod Security level that its namespace enforces.
     ///
-    /// The scale set syncs, and every runner fails to be created. Docker needs the privileged level.
+    /// The pool or the workload syncs, and none of its pods can be created. Docker needs the privileged
+    /// level. For an app's pods, the level is a label of a Namespace or among its `namespace_labels`.
     ///
     /// # Example
     /// ```rust
@@ -23,6 +26,7 @@ rule! {
     name = "pod-security",
     level = Warning,
     check = check,
+    objects = check_objects,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
@@ -34,14 +38,13 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         else {
             continue;
         };
-        let mut faults = beyond_baseline(pool);
-        if faults.is_empty() && *level == PodSecurity::Restricted {
-            faults.extend(
-                containers(pool.pod())
-                    .filter_map(|one| beyond_restricted(pool.pod(), one))
-                    .map(|cause| (field.origin(), cause)),
-            );
-        }
+        let is_restricted = *level == PodSecurity::Restricted;
+        let docker = (pool.mode() == "dind")
+            .then(|| vec![(pool.values["containerMode"].origin, "Docker is privileged".to_owned())]);
+        let faults = match docker {
+            Some(docker) => [docker, beyond_baseline(pool.pod())].concat(),
+            None => faults(pool.pod(), is_restricted, Some(field.origin())),
+        };
         for (origin, cause) in faults {
             let message = format!(
                 "{cause}, which the {} level refuses, so every runner would fail",
@@ -57,93 +60,40 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     }
 }
 
-fn beyond_baseline(pool: &Pool) -> Vec<(Origin, String)> {
-    const CAPABILITIES: [&str; 13] = [
-        "AUDIT_WRITE",
-        "CHOWN",
-        "DAC_OVERRIDE",
-        "FOWNER",
-        "FSETID",
-        "KILL",
-        "MKNOD",
-        "NET_BIND_SERVICE",
-        "SETFCAP",
-        "SETGID",
-        "SETPCAP",
-        "SETUID",
-        "SYS_CHROOT",
-    ];
-    let spec = pool.pod();
-    let mut faults = Vec::from_iter((pool.mode() == "dind").then(|| {
-        (
-            pool.values["containerMode"].origin,
-            "Docker is privileged".to_owned(),
-        )
-    }));
-    for key in ["hostNetwork", "hostPID", "hostIPC"]
-        .into_iter()
-        .filter(|key| spec[*key] == true)
-    {
-        faults.push((spec[key].origin, format!("the pod uses `{key}`")));
-    }
-    for volume in spec["volumes"]
-        .items()
-        .iter()
-        .filter(|volume| !volume["hostPath"].is_null())
-    {
-        faults.push((
-            volume["hostPath"].origin,
-            "this is a path on the node".into(),
-        ));
-    }
-    for container in containers(spec) {
-        let security = &container["securityContext"];
-        if security["privileged"] == true {
-            faults.push((
-                security["privileged"].origin,
-                format!("`{}` is privileged", container["name"].text()),
-            ));
+fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
+    for cluster in inventory.clusters() {
+        let mut levels = HashMap::new();
+        for held in &cluster.held {
+            let Some(pod) = held.pod() else { continue };
+            let labels = levels.entry(held.namespace).or_insert_with(|| cluster.namespace_labels(held.namespace));
+            let level @ ("baseline" | "restricted") = labels["pod-security.kubernetes.io/enforce"].text() else {
+                continue;
+            };
+            for (origin, cause) in faults(&pod["spec"], level == "restricted", None) {
+                let message = format!(
+                    "{cause}, which the {level} level of `{}` refuses, so {held} would get no pods",
+                    held.namespace
+                );
+                let help = "change the pod, or give the namespace a laxer level";
+                report.add(&held.application.owner, origin, message, help);
+            }
         }
-        for added in security["capabilities"]["add"]
-            .items()
-            .iter()
-            .filter(|added| !CAPABILITIES.contains(&added.text()))
-        {
-            faults.push((
-                added.origin,
-                format!("this adds the capability {}", added.text()),
-            ));
+    }
+}
+
+/// What a level refuses in a pod. `of_pool` is where a pool names its level.
+fn faults(spec: &Value, is_restricted: bool, of_pool: Option<Origin>) -> Vec<(Origin, String)> {
+    let mut faults = beyond_baseline(spec);
+    if faults.is_empty() && is_restricted {
+        faults = beyond_restricted(spec);
+        for container in containers(spec) {
+            let lacked = lacks(spec, container).into_iter();
+            let lacked = Vec::from_iter(lacked.map(|[typed, plain]| of_pool.map_or(plain, |_| typed)));
+            if !lacked.is_empty() {
+                let cause = format!("`{}` lacks {}", container["name"].text(), lacked.join(", "));
+                faults.push((of_pool.unwrap_or(container["name"].origin), cause));
+            }
         }
     }
     faults
-}
-
-fn beyond_restricted(spec: &Value, container: &Value) -> Option<String> {
-    let own = &container["securityContext"];
-    let either = |key: &str| own[key].clone().or(&spec["securityContext"][key]);
-    let demands = [
-        (either("runAsNonRoot") == true, "`run_as_non_root = true`"),
-        (
-            matches!(
-                either("seccompProfile")["type"].text(),
-                "RuntimeDefault" | "Localhost"
-            ),
-            "`seccomp = Seccomp::RuntimeDefault`",
-        ),
-        (
-            own["allowPrivilegeEscalation"] == false,
-            "`allow_privilege_escalation = false`",
-        ),
-        (
-            own["capabilities"]["drop"].items().contains(&"ALL".into()),
-            "`drop_capabilities = [\"ALL\"]`",
-        ),
-    ];
-    let lacks: Vec<_> = demands
-        .into_iter()
-        .filter(|(met, _)| !met)
-        .map(|(_, demand)| demand)
-        .collect();
-    (!lacks.is_empty())
-        .then(|| format!("`{}` lacks {}", container["name"].text(), lacks.join(", ")))
 }

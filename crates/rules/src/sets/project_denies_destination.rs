@@ -1,16 +1,15 @@
-use argosmith_argocd::object::is_cluster_scoped;
+use argosmith_argocd::hook::Step;
 use argosmith_argocd::{Application, Deployment};
 use argosmith_model::Value;
 
 use super::projects::{KnownProject, Projects};
 use super::{applications, known};
-use crate::Report;
+use crate::{Inventory, Report};
 
 rule! {
     /// An Application deploys to a cluster or namespace that its project does not allow.
     ///
-    /// Argo CD syncs nothing. The namespace of each object in the repository's plain manifests is
-    /// checked too.
+    /// Argo CD syncs nothing. The namespace of each object that is known is checked too.
     ///
     /// # Example
     /// ```rust
@@ -46,10 +45,11 @@ rule! {
     name = "project-denies-destination",
     level = Error,
     allowable = true,
-    deployment = check,
+    objects = check,
 }
 
-fn check(deployment: &Deployment, report: &mut Report<'_>) {
+fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
+    let deployment = inventory.deployment;
     let projects = Projects::new(deployment);
     for application in applications(deployment) {
         let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
@@ -63,7 +63,8 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             let namespace = &object["metadata"]["namespace"];
             if !namespace.text().is_empty()
                 && namespace != own
-                && is_cluster_scoped(object) != Some(true)
+                && Step::of(object).is_some()
+                && inventory.is_cluster_scoped(application, object) != Some(true)
             {
                 permits(deployment, application, project, namespace, report);
             }

@@ -1,17 +1,18 @@
-use argosmith_argocd::object::{group, is_cluster_scoped};
+use argosmith_argocd::hook::Step;
+use argosmith_argocd::object::group;
 use argosmith_argocd::{Application, Via};
 use argosmith_model::Origin;
 use argosmith_plan::Plan;
 
 use super::projects::{KnownProject, Projects};
-use crate::Report;
+use crate::{Inventory, Report};
 
 rule! {
     /// An Application holds a kind of object that its project does not allow.
     ///
     /// The whole sync fails. This is checked for the Namespace that Argo CD creates, for plain
-    /// manifests in the repository, and for the charts of ARC and Argo CD; what another chart holds
-    /// is not known at compile time.
+    /// manifests in the repository, and for the charts of ARC and Argo CD. What another chart holds
+    /// is known once it is rendered.
     ///
     /// # Example
     /// ```rust
@@ -48,6 +49,7 @@ rule! {
     level = Error,
     allowable = true,
     check = check,
+    objects = check_objects,
 }
 
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -131,18 +133,20 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         for (group, kind, is_cluster_scoped) in kinds {
             judge.object((group, kind, Some(is_cluster_scoped)), "", Origin::NONE, "");
         }
-        for object in application.objects() {
-            let kind = (
-                group(object),
-                object["kind"].text(),
-                is_cluster_scoped(object),
-            );
-            judge.object(
-                kind,
-                object["metadata"]["name"].text(),
-                object["kind"].origin,
-                "",
-            );
+    }
+}
+
+fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
+    let projects = Projects::new(inventory.deployment);
+    for application in &inventory.deployment.applications {
+        let Some(project) = projects.of(application).filter(|it| it.restricts_kinds) else {
+            continue;
+        };
+        let mut judge = Judge { application, project, report };
+        for object in application.objects().filter(|it| Step::of(it).is_some()) {
+            let (kind, scope) = (&object["kind"], inventory.is_cluster_scoped(application, object));
+            let name = object["metadata"]["name"].text();
+            judge.object((group(object), kind.text(), scope), name, kind.origin, "");
         }
     }
 }

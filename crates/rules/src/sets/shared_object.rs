@@ -1,15 +1,16 @@
 use std::collections::HashMap;
 
-use argosmith_argocd::Deployment;
-use argosmith_argocd::object::{group, is_cluster_scoped};
+use argosmith_argocd::hook::is_hook;
+use argosmith_argocd::object::group;
+use argosmith_model::Value;
 
-use crate::Report;
+use crate::{Inventory, Report};
 
 rule! {
     /// Two Applications hold the same object on one cluster, or the same release of a chart.
     ///
-    /// Each sync takes the object from the other, and removing either app deletes it. Objects are
-    /// compared for plain manifests in the repository and for `objects`.
+    /// Each sync takes the object from the other, and removing either app deletes it. Hooks do not
+    /// count, and nor do equal copies of a CRD, which Argo CD marks as no app's own.
     ///
     /// # Example
     /// ```rust
@@ -50,17 +51,14 @@ rule! {
     level = Error,
     allowable = true,
     yields_to = ["duplicate-application"],
-    deployment = check,
+    objects = check,
 }
 
-fn check(deployment: &Deployment, report: &mut Report<'_>) {
+fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
+    let deployment = inventory.deployment;
     let mut holders = HashMap::new();
-    for (index, application) in deployment
-        .applications
-        .iter()
-        .enumerate()
-        .filter(|(_, one)| !one.cluster.is_empty())
-    {
+    let applications = deployment.applications.iter();
+    for application in applications.filter(|one| !one.cluster.is_empty()) {
         let destination = application.namespace();
         // Pools have a rule of their own, and their objects are not named after the release.
         let charts = application
@@ -77,14 +75,16 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     release.text(),
                 ),
                 release.origin,
+                &Value::NULL,
             ))
         });
-        let objects = application.objects().map(|object| {
+        let tracked = application.objects().filter(|object| !is_hook(object));
+        let objects = tracked.map(|object| {
             let (name, own) = (
                 &object["metadata"]["name"],
                 object["metadata"]["namespace"].text(),
             );
-            let namespace = match is_cluster_scoped(object) {
+            let namespace = match inventory.is_cluster_scoped(application, object) {
                 Some(true) => "",
                 _ if own.is_empty() => destination,
                 _ => own,
@@ -92,13 +92,14 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             (
                 (group(object), object["kind"].text(), namespace, name.text()),
                 name.origin,
+                object,
             )
         });
-        for (identity @ (_, kind, namespace, name), origin) in releases.chain(objects) {
-            let first = &deployment.applications[*holders
-                .entry((&application.cluster, identity))
-                .or_insert(index)];
-            if name.is_empty() || first.name() == application.name() {
+        for (identity @ (_, kind, namespace, name), origin, object) in releases.chain(objects) {
+            let holder = holders.entry((&application.cluster, identity));
+            let (first, other) = *holder.or_insert((application, object));
+            let is_copy = || kind == "CustomResourceDefinition" && object["spec"] == other["spec"];
+            if name.is_empty() || first.name() == application.name() || is_copy() {
                 continue;
             }
             let place = if namespace.is_empty() {

@@ -1,0 +1,242 @@
+//! What each cluster will hold: the one index that the rules on objects share.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+use std::ops::Range;
+
+use argosmith_argocd::hook::Step;
+use argosmith_argocd::object::{PROJECT, argocd_kind, group, is_cluster_scoped};
+use argosmith_argocd::{Application, Deployment, Source};
+use argosmith_model::Value;
+
+use super::needs::{Gap, Need};
+use super::offers::Offer;
+
+pub(super) const CRD: &str = "CustomResourceDefinition";
+/// Stands for every namespace, or every name.
+pub(super) const ANY: &str = "*";
+
+/// Whether it is a chart that makes no class, store or namespace, and nothing of use outside its own
+/// namespace.
+pub(super) fn is_contained(source: &Source) -> bool {
+    matches!(
+        source.published_chart(),
+        Some("argo-cd" | "gha-runner-scale-set" | "gha-runner-scale-set-controller")
+    )
+}
+
+/// A deployment, with its objects sorted by cluster.
+pub struct Inventory<'a> {
+    pub(crate) deployment: &'a Deployment,
+    /// Only those that are given an object.
+    clusters: BTreeMap<&'a str, Contents<'a>>,
+}
+
+/// What one cluster will hold.
+#[derive(Default)]
+pub(crate) struct Contents<'a> {
+    pub name: &'a str,
+    pub(super) applications: Vec<&'a Application>,
+    /// What it is said to have besides.
+    pub(super) existing: &'a [Value],
+    /// Every object that Argo CD would ever apply.
+    pub held: Vec<Held<'a>>,
+    by_namespace: HashMap<&'a str, Vec<usize>>,
+    /// The CRDs, by group and kind.
+    definitions: HashMap<(&'a str, &'a str), &'a Value>,
+    /// By kind, namespace and name.
+    pub(super) offers: HashMap<(&'a str, &'a str, Cow<'a, str>), Vec<Offer<'a>>>,
+    pub(super) needs: Vec<Need<'a>>,
+    pub(super) gaps: OnceCell<Vec<Gap>>,
+    /// The namespaces that may hold more than is known, or [`ANY`].
+    unseen: HashSet<&'a str>,
+}
+
+/// An object of an Application.
+pub(crate) struct Held<'a> {
+    pub application: &'a Application,
+    pub object: &'a Value,
+    pub group: &'a str,
+    pub kind: &'a str,
+    /// Empty if it is in none.
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub step: Step,
+    /// The places of all of its Application's objects.
+    siblings: Range<usize>,
+}
+
+impl<'a> Inventory<'a> {
+    pub(crate) fn of(deployment: &'a Deployment) -> Self {
+        let mut clusters = BTreeMap::<_, Contents<'_>>::new();
+        for one in &deployment.applications {
+            if !one.cluster.is_empty() && one.objects().next().is_some() {
+                clusters.entry(one.cluster.as_str()).or_default();
+            }
+        }
+        if !clusters.is_empty() {
+            for one in &deployment.applications {
+                if let Some(contents) = clusters.get_mut(one.cluster.as_str()) {
+                    contents.applications.push(one);
+                }
+            }
+            let hidden = hidden_applications(deployment);
+            for (name, contents) in &mut clusters {
+                contents.name = name;
+                let platform = deployment.platforms.get(*name);
+                contents.existing = platform.map_or(&[], |platform| &platform.existing);
+                contents.fill(&hidden);
+            }
+        }
+        Inventory {
+            deployment,
+            clusters,
+        }
+    }
+
+    pub(crate) fn clusters(&self) -> impl Iterator<Item = &Contents<'a>> {
+        self.clusters.values()
+    }
+
+    /// Whether one of an Application's objects is in no namespace; `None` if no CRD says.
+    pub(crate) fn is_cluster_scoped(&self, of: &Application, object: &Value) -> Option<bool> {
+        match self.clusters.get(of.cluster.as_str()) {
+            Some(contents) => contents.is_cluster_scoped(object),
+            None => is_cluster_scoped(object),
+        }
+    }
+}
+
+/// The Argo CDs that may have Applications, or destinations, that are not known.
+fn hidden_applications(deployment: &Deployment) -> HashSet<&str> {
+    let sets = deployment.sets.iter();
+    let read = (deployment.applications.iter().map(|one| &one.object))
+        .chain(sets.clone().map(|set| &set.object));
+    let followed = OnceCell::<HashSet<_>>::new();
+    let identity = |it: &'_ Value| format!("{}/{}", it["kind"].text(), it["metadata"]["name"].text());
+    let is_unfollowed = |object: &Value| {
+        let followed = || followed.get_or_init(|| read.clone().map(identity).collect());
+        argocd_kind(object).is_some_and(|kind| kind != PROJECT)
+            && !followed().contains(&identity(object))
+    };
+    let applications = (deployment.applications.iter())
+        .filter(|one| one.cluster.is_empty() || one.objects().any(is_unfollowed));
+    let templates = sets.filter(|set| set.unseen().is_some());
+    (applications.chain(templates.map(|set| &set.template)))
+        .map(|one| one.instance.name.as_str())
+        .collect()
+}
+
+impl<'a> Contents<'a> {
+    fn fill(&mut self, hidden: &HashSet<&str>) {
+        let deployed = self.applications.iter().flat_map(|one| one.objects());
+        for crd in (self.existing.iter().chain(deployed)).filter(|it| it["kind"] == CRD) {
+            let spec = &crd["spec"];
+            let kind = (spec["group"].text(), spec["names"]["kind"].text());
+            self.definitions.insert(kind, crd);
+        }
+        self.unseen.insert("kube-system");
+        for application in self.applications.clone() {
+            self.hold(application);
+            let instance = &application.instance;
+            if instance.name == self.name {
+                self.unseen.insert(&instance.namespace);
+            }
+            if hidden.contains(instance.name.as_str()) {
+                self.unseen.insert(ANY);
+            }
+            for source in &application.sources {
+                if source.unseen().is_some() || source.problems_met().next().is_some() {
+                    self.unseen.insert(match is_contained(source) {
+                        true => application.namespace(),
+                        false => ANY,
+                    });
+                }
+            }
+        }
+        self.add_offers();
+        self.add_needs();
+    }
+
+    fn hold(&mut self, application: &'a Application) {
+        let applied = |object| Some((object, Step::of(object)?));
+        let objects = Vec::from_iter(application.objects().filter_map(applied));
+        let siblings = self.held.len()..self.held.len() + objects.len();
+        for (object, step) in objects {
+            let metadata = &object["metadata"];
+            let is_cluster_scoped = (self.is_cluster_scoped(object))
+                .unwrap_or_else(|| application.key(object).namespace.is_empty());
+            let namespace = match metadata["namespace"].text() {
+                _ if is_cluster_scoped => "",
+                "" => application.namespace(),
+                own => own,
+            };
+            let name = metadata.get("name").unwrap_or(&metadata["generateName"]);
+            let neighbours = self.by_namespace.entry(namespace).or_default();
+            neighbours.push(self.held.len());
+            self.held.push(Held {
+                application,
+                object,
+                group: group(object),
+                kind: object["kind"].text(),
+                namespace,
+                name: name.text(),
+                step,
+                siblings: siblings.clone(),
+            });
+        }
+    }
+
+    /// The CRD of an object's kind.
+    pub(super) fn definition(&self, object: &Value) -> Option<&'a Value> {
+        let kind = (group(object), object["kind"].text());
+        self.definitions.get(&kind).copied()
+    }
+
+    fn is_cluster_scoped(&self, object: &Value) -> Option<bool> {
+        let by_crd = || Some(self.definition(object)?["spec"]["scope"].as_str()? == "Cluster");
+        is_cluster_scoped(object).or_else(by_crd)
+    }
+
+    /// The objects in a namespace, or with an empty one those in none.
+    pub(super) fn inside(&self, namespace: &str) -> impl Iterator<Item = &Held<'a>> + Clone {
+        let places = self.by_namespace.get(namespace).into_iter().flatten();
+        places.map(|place| &self.held[*place])
+    }
+
+    /// All objects of the Application that has this one.
+    pub(super) fn siblings(&self, held: &Held<'_>) -> &[Held<'a>] {
+        &self.held[held.siblings.clone()]
+    }
+
+    /// Whether something that cannot be seen may put objects in this namespace, or in none.
+    pub(super) fn is_unseen(&self, namespace: &str) -> bool {
+        self.unseen.contains(ANY) || self.unseen.contains(namespace)
+    }
+
+    /// The labels of a namespace, from each thing that gives it some.
+    pub(crate) fn namespace_labels(&self, namespace: &'a str) -> Value {
+        let mut labels = Value::map([("kubernetes.io/metadata.name", namespace)]);
+        for offer in self.offers_of("Namespace", "", namespace) {
+            for (key, value) in offer.labels.entries() {
+                labels.set(key, value);
+            }
+        }
+        labels
+    }
+}
+
+impl Held<'_> {
+    /// Whether it is of this kind of Kubernetes' core group.
+    pub(super) fn is_core(&self, kind: &str) -> bool {
+        self.kind == kind && self.group.is_empty()
+    }
+}
+
+impl fmt::Display for Held<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} `{}`", self.kind, self.name)
+    }
+}

@@ -1,0 +1,34 @@
+//! Rules about the objects of one cluster together, and the order in which they are synced.
+
+mod autoscaler_conflict;
+mod inventory;
+mod job_runs_again;
+mod literal_credential;
+mod missing_object;
+mod needs;
+mod offers;
+mod order;
+mod over_quota;
+pub(crate) mod pod_standards;
+mod pods;
+mod run_time;
+mod selects_nothing;
+mod syncs_too_early;
+mod unordered_apps;
+mod wrong_reference;
+
+pub use inventory::Inventory;
+
+use crate::Rule;
+
+pub(crate) static RULES: &[&Rule] = &[
+    &autoscaler_conflict::RULE,
+    &job_runs_again::RULE,
+    &literal_credential::RULE,
+    &missing_object::RULE,
+    &over_quota::RULE,
+    &selects_nothing::RULE,
+    &syncs_too_early::RULE,
+    &unordered_apps::RULE,
+    &wrong_reference::RULE,
+];

@@ -1,0 +1,65 @@
+//! The pods that an object stands for.
+
+use argosmith_model::Value;
+
+use super::inventory::{Contents, Held};
+
+/// Labels that Kubernetes and Argo Rollouts add to a template's.
+const ADDED_LABELS: [&str; 7] = [
+    "apps.kubernetes.io/pod-index",
+    "batch.kubernetes.io/job-name",
+    "controller-revision-hash",
+    "job-name",
+    "pod-template-hash",
+    "rollouts-pod-template-hash",
+    "statefulset.kubernetes.io/pod-name",
+];
+
+impl<'a> Held<'a> {
+    /// The `metadata` and `spec` of its pods, if it is a workload.
+    pub(crate) fn pod(&self) -> Option<&'a Value> {
+        let spec = &self.object["spec"];
+        let template = match (self.group, self.kind) {
+            ("", "Pod") => self.object,
+            ("batch", "CronJob") => &spec["jobTemplate"]["spec"]["template"],
+            ("keda.sh", "ScaledJob") => &spec["jobTargetRef"]["template"],
+            ("apps" | "batch", _) | ("", "ReplicationController") | ("argoproj.io", "Rollout") => {
+                &spec["template"]
+            }
+            _ => return None,
+        };
+        template.is_map().then_some(template)
+    }
+
+    /// How many pods it starts as soon as it is applied; one for a DaemonSet.
+    pub(super) fn replicas(&self) -> i64 {
+        let spec = &self.object["spec"];
+        match self.kind {
+            "CronJob" | "ScaledJob" => 0,
+            _ if self.pod().is_none() || spec["suspend"] == true => 0,
+            "Job" => spec["parallelism"].as_i64().unwrap_or(1),
+            _ => spec["replicas"].as_i64().unwrap_or(1),
+        }
+    }
+}
+
+impl<'a> Contents<'a> {
+    /// The workloads whose pods a Service selects, or may once they have labelled themselves.
+    pub(super) fn backends(&self, service: &Held<'a>) -> Vec<&Held<'a>> {
+        let selector = service.object["spec"]["selector"].entries();
+        let is_selected = |one: &&Held<'a>| {
+            let Some(pod) = one.pod() else { return false };
+            let labels = &pod["metadata"]["labels"];
+            let (had, lacked): (Vec<_>, Vec<_>) =
+                (selector.iter()).partition(|(key, _)| labels.get(key).is_some());
+            let is_added = lacked.iter().all(|(key, _)| ADDED_LABELS.contains(&&**key));
+            let is_relabelled = || {
+                let is_rollout = !one.object["spec"]["strategy"].is_null() && one.kind == "Rollout";
+                !had.is_empty() && (is_rollout || self.may(one, &["patch", "update"], "pods"))
+            };
+            had.iter().all(|(key, value)| labels[&**key] == *value) && (is_added || is_relabelled())
+        };
+        let neighbours = self.inside(service.namespace);
+        neighbours.filter(|_| !selector.is_empty()).filter(is_selected).collect()
+    }
+}
