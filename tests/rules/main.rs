@@ -1,5 +1,6 @@
 //! Every rule is documented, fires on its bad example and is silent on the fix.
 
+mod mistakes;
 mod objects;
 mod order;
 

@@ -6,7 +6,11 @@ use argosmith_tests::{Case, fleet};
 use crate::objects::{Together, crd, folder, object, reads, says, shop, web};
 
 fn annotated(object: &str, annotations: &str) -> String {
-    object.replacen("metadata: {", &format!("metadata: {{annotations: {{{annotations}}}, "), 1)
+    object.replacen(
+        "metadata: {",
+        &format!("metadata: {{annotations: {{{annotations}}}, "),
+        1,
+    )
 }
 
 fn in_wave(object: &str, wave: i64) -> String {
@@ -15,19 +19,42 @@ fn in_wave(object: &str, wave: i64) -> String {
 
 /// `shop` in wave 0, and `other` in the given one.
 fn two(own: &[&str], wave: i64, other: &[&str]) -> Case {
-    shop(own).declare(app!(wave, ..folder("other"))).file("other/all.yaml", &other.concat())
+    shop(own)
+        .declare(app!(wave, ..folder("other")))
+        .file("other/all.yaml", &other.concat())
 }
 
 #[test]
 fn phases_waves_and_weights_order_an_app() {
     let (pods, secret) = (reads("login", "a"), object("v1 Secret login", ""));
-    let hook = |object, weight| annotated(object, &format!("helm.sh/hook: 'pre-install, pre-upgrade', helm.sh/hook-weight: '{weight}'"));
-    says(shop(&[&pods, &in_wave(&secret, 1)]), "syncs-too-early", "comes in wave 1");
-    says(shop(&[&hook(&pods, 0), &in_wave(&secret, -5)]), "syncs-too-early", "synced in PreSync");
-    says(shop(&[&hook(&pods, -2), &hook(&secret, -1)]), "syncs-too-early", "wave -1 of PreSync");
+    let hook = |object, weight| {
+        annotated(
+            object,
+            &format!("helm.sh/hook: 'pre-install, pre-upgrade', helm.sh/hook-weight: '{weight}'"),
+        )
+    };
+    says(
+        shop(&[&pods, &in_wave(&secret, 1)]),
+        "syncs-too-early",
+        "comes in wave 1",
+    );
+    says(
+        shop(&[&hook(&pods, 0), &in_wave(&secret, -5)]),
+        "syncs-too-early",
+        "synced in PreSync",
+    );
+    says(
+        shop(&[&hook(&pods, -2), &hook(&secret, -1)]),
+        "syncs-too-early",
+        "wave -1 of PreSync",
+    );
     shop(&[&hook(&pods, 0), &hook(&secret, 0)]).fits();
     shop(&[&annotated(&pods, "helm.sh/hook: test")]).fits();
-    shop(&[&annotated(&pods, "helm.sh/hook: pre-delete"), &in_wave(&secret, 1)]).fits();
+    shop(&[
+        &annotated(&pods, "helm.sh/hook: pre-delete"),
+        &in_wave(&secret, 1),
+    ])
+    .fits();
     let idle = pods.replace("spec: {selector", "spec: {replicas: 0, selector");
     shop(&[&idle, &in_wave(&secret, 1)]).fits();
 }
@@ -36,20 +63,42 @@ fn phases_waves_and_weights_order_an_app() {
 fn a_sync_moves_its_own_crds_and_namespaces_ahead() {
     let widget = object("acme.example/v1 Widget a, namespace: own", "");
     let namespace = object("v1 Namespace own", "");
-    shop(&[&widget, &in_wave(&crd("Namespaced"), 1), &in_wave(&namespace, 1)]).fits();
+    shop(&[
+        &widget,
+        &in_wave(&crd("Namespaced"), 1),
+        &in_wave(&namespace, 1),
+    ])
+    .fits();
 }
 
 #[test]
 fn an_app_comes_after_the_crds_and_namespaces_of_others() {
     let (widget, crd) = (object("acme.example/v1 Widget a", ""), crd("Namespaced"));
     two(&[&widget], -1, &[&crd]).fits();
-    says(two(&[&widget], 0, &[&crd]), "unordered-apps", "does not wait");
-    says(two(&[&widget], 1, &[&crd]), "syncs-too-early", "`other` in wave 1");
-    let (settings, namespace) = (object("v1 ConfigMap a, namespace: x", ""), object("v1 Namespace x", ""));
+    says(
+        two(&[&widget], 0, &[&crd]),
+        "unordered-apps",
+        "does not wait",
+    );
+    says(
+        two(&[&widget], 1, &[&crd]),
+        "syncs-too-early",
+        "`other` in wave 1",
+    );
+    let (settings, namespace) = (
+        object("v1 ConfigMap a, namespace: x", ""),
+        object("v1 Namespace x", ""),
+    );
     two(&[&settings], 0, &[&namespace]).fits();
-    says(two(&[&settings], 1, &[&namespace]), "syncs-too-early", "Namespace `x`");
+    says(
+        two(&[&settings], 1, &[&namespace]),
+        "syncs-too-early",
+        "Namespace `x`",
+    );
     let by_option = app!(wave = 1, namespace = "x", ..folder("other"));
-    let case = shop(&[&settings]).declare(by_option).file("other/all.yaml", &web("", ""));
+    let case = shop(&[&settings])
+        .declare(by_option)
+        .file("other/all.yaml", &web("", ""));
     says(case, "unordered-apps", "Namespace `x`");
 }
 
@@ -58,7 +107,8 @@ fn nothing_waits_for_an_app_that_is_synced_by_hand() {
     let by_hand = app!(sync = sync!(automated = false), ..folder("shop"));
     let case = fleet![by_hand, app!(wave = 1, ..folder("other"))];
     let case = case.file("shop/all.yaml", &reads("login", "a"));
-    case.file("other/all.yaml", &object("v1 Secret login", "")).fits();
+    case.file("other/all.yaml", &object("v1 Secret login", ""))
+        .fits();
 }
 
 #[test]
@@ -66,11 +116,19 @@ fn a_pod_waits_for_the_store_of_its_secret() {
     let spec = "spec: {secretStoreRef: {name: s}, data: [{secretKey: a}]}";
     let secret = object("external-secrets.io/v1 ExternalSecret login", spec);
     let store = object("external-secrets.io/v1 SecretStore s", "");
-    says(two(&[&secret], 1, &[&store]), "syncs-too-early", "SecretStore `s`");
+    says(
+        two(&[&secret], 1, &[&store]),
+        "syncs-too-early",
+        "SecretStore `s`",
+    );
     two(&[&secret], 0, &[&store]).fits();
     let by_hand = app!(sync = sync!(automated = false), ..folder("login"));
     let case = two(&[&reads("login", "a")], 1, &[&store]).declare(by_hand);
-    says(case.file("login/all.yaml", &secret), "syncs-too-early", "the Deployment `web`");
+    says(
+        case.file("login/all.yaml", &secret),
+        "syncs-too-early",
+        "the Deployment `web`",
+    );
 }
 
 #[test]
@@ -78,15 +136,24 @@ fn a_webhook_needs_its_pods_before_it_is_asked() {
     let case = |policy: &str, resource: &str| {
         let rules = format!("[{{operations: [CREATE], apiGroups: [''], resources: [{resource}]}}]");
         let client = "{service: {name: web, namespace: shop}}";
-        let webhooks = format!("webhooks: [{{name: a.b.c, failurePolicy: {policy}, clientConfig: {client}, rules: {rules}}}]");
+        let webhooks = format!(
+            "webhooks: [{{name: a.b.c, failurePolicy: {policy}, clientConfig: {client}, rules: {rules}}}]"
+        );
         shop(&[
-            &object("admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration a", &webhooks),
+            &object(
+                "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration a",
+                &webhooks,
+            ),
             &object("v1 Service web", "spec: {selector: {app: web}}"),
             &in_wave(&object("v1 ConfigMap a", ""), 1),
             &in_wave(&web("", ""), 2),
         ])
     };
-    says(case("Fail", "configmaps"), "syncs-too-early", "webhook `a.b.c`");
+    says(
+        case("Fail", "configmaps"),
+        "syncs-too-early",
+        "webhook `a.b.c`",
+    );
     case("Ignore", "configmaps").fits();
     case("Fail", "secrets").fits();
 }
@@ -95,11 +162,27 @@ fn a_webhook_needs_its_pods_before_it_is_asked() {
 fn a_claim_may_wait_for_its_first_pod() {
     let case = |mode: &str| {
         shop(&[
-            &object("storage.k8s.io/v1 StorageClass fast", &format!("volumeBindingMode: {mode}")),
-            &object("v1 PersistentVolumeClaim data", "spec: {storageClassName: fast}"),
-            &in_wave(&web("volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]", ""), 1),
+            &object(
+                "storage.k8s.io/v1 StorageClass fast",
+                &format!("volumeBindingMode: {mode}"),
+            ),
+            &object(
+                "v1 PersistentVolumeClaim data",
+                "spec: {storageClassName: fast}",
+            ),
+            &in_wave(
+                &web(
+                    "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]",
+                    "",
+                ),
+                1,
+            ),
         ])
     };
-    says(case("WaitForFirstConsumer"), "syncs-too-early", "its first user");
+    says(
+        case("WaitForFirstConsumer"),
+        "syncs-too-early",
+        "its first user",
+    );
     case("Immediate").fits();
 }

@@ -36,7 +36,10 @@ pub enum Check {
     /// What is deployed, with each cluster's objects in an index that these rules share.
     Objects(fn(&Inventory<'_>, &mut Report<'_>)),
     /// The plan, and that index. Without a config, the second runs alone.
-    PlanAndObjects(fn(&Plan, &mut Report<'_>), fn(&Inventory<'_>, &mut Report<'_>)),
+    PlanAndObjects(
+        fn(&Plan, &mut Report<'_>),
+        fn(&Inventory<'_>, &mut Report<'_>),
+    ),
     /// The plan, with what is worked out once for several rules.
     Survey(fn(&Survey<'_>, &mut Report<'_>)),
     /// The config's code, and how it ran. These rules hold where no fleet came of it too.

@@ -82,6 +82,8 @@ pub struct Settings {
     pub settings: Value,
     /// The data of argocd-cmd-params-cm.
     pub params: Value,
+    /// The services and triggers in argocd-notifications-cm; null if something else writes that.
+    pub notifications: Value,
 }
 
 /// What creates and deletes an Application, a set or a project.

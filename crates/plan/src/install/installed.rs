@@ -1,6 +1,7 @@
 //! The settings that each Argo CD is installed with, after patches.
 
 use argosmith_argocd::Settings;
+use argosmith_model::Value;
 
 use crate::{Content, Plan};
 
@@ -14,7 +15,18 @@ pub(crate) fn finish(plan: &mut Plan) {
             continue;
         };
         for document in documents.iter().filter(|_| path.starts_with("install/")) {
-            let Settings { settings, params } = all.entry(instance.into()).or_default();
+            let Settings {
+                settings,
+                params,
+                notifications,
+            } = all.entry(instance.into()).or_default();
+            let given = &document["notifications"];
+            if path == "install/values.yaml" && given["cm"]["create"] != false {
+                let entries = ["notifiers", "triggers"]
+                    .iter()
+                    .flat_map(|key| given[*key].entries());
+                *notifications = Value::map(entries.cloned()).non_empty();
+            }
             for (data, name, key) in [
                 (settings, "argocd-cm", "cm"),
                 (params, "argocd-cmd-params-cm", "params"),

@@ -11,7 +11,9 @@ mod duplicate_application;
 mod duplicate_cluster;
 mod duplicate_plugin;
 mod exec_auth_credential;
+mod ignore_matches_nothing;
 mod ignores_nothing;
+mod invalid_jq_path;
 mod order_cycle;
 mod own_cluster_disabled;
 mod project_conflict;
@@ -37,7 +39,9 @@ pub(crate) static RULES: &[&Rule] = &[
     &duplicate_cluster::RULE,
     &duplicate_plugin::RULE,
     &exec_auth_credential::RULE,
+    &ignore_matches_nothing::RULE,
     &ignores_nothing::RULE,
+    &invalid_jq_path::RULE,
     &order_cycle::RULE,
     &own_cluster_disabled::RULE,
     &project_conflict::RULE,

@@ -98,14 +98,19 @@ pub(crate) fn peak(spec: &Value) -> Amounts {
 }
 
 impl<'a> Demand<'a> {
-    /// The pods of one busy runner.
-    pub fn of(pool: &'a Pool) -> Vec<Demand<'a>> {
-        let (runner, job) = (pool.pod(), &pool.job_pod["spec"]);
-        let alone = |spec| Demand {
+    /// One pod.
+    pub fn alone(spec: &'a Value) -> Demand<'a> {
+        Demand {
             spec,
             follower: &Value::NULL,
             amounts: peak(spec),
-        };
+        }
+    }
+
+    /// The pods of one busy runner.
+    pub fn of(pool: &'a Pool) -> Vec<Demand<'a>> {
+        let (runner, job) = (pool.pod(), &pool.job_pod["spec"]);
+        let alone = Demand::alone;
         if job.is_null() {
             return vec![alone(runner)];
         }

@@ -6,6 +6,7 @@ mod arc_version_skew;
 mod claims;
 mod container_mode_mismatch;
 mod controller_account_mismatch;
+mod docker_host_mismatch;
 mod docker_image_skew;
 mod duplicate_pool;
 mod empty_pool;
@@ -15,6 +16,7 @@ mod inline_credentials;
 mod invalid_pod;
 mod label_variable;
 mod listener_never_returns;
+mod long_service_account;
 mod mismatches;
 mod missing_runner_command;
 mod mistyped_arc_field;
@@ -24,6 +26,8 @@ mod over_capacity;
 mod pod_security;
 mod pool_before_controller;
 mod pool_without_controller;
+mod proxied_api_server;
+mod read_only_home;
 mod release_name_differs;
 mod removed_arc_setting;
 mod repository_runner_group;
@@ -36,6 +40,7 @@ mod schedule_conflict;
 mod unbounded_pool;
 mod unknown_arc_field;
 mod unknown_arc_version;
+mod unschedulable_listener;
 mod unschedulable_pod;
 mod unsuitable_storage_class;
 mod unused_listener_metrics;
@@ -53,6 +58,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &arc_version_skew::RULE,
     &container_mode_mismatch::RULE,
     &controller_account_mismatch::RULE,
+    &docker_host_mismatch::RULE,
     &docker_image_skew::RULE,
     &duplicate_pool::RULE,
     &empty_pool::RULE,
@@ -61,6 +67,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &invalid_pod::RULE,
     &label_variable::RULE,
     &listener_never_returns::RULE,
+    &long_service_account::RULE,
     &missing_runner_command::RULE,
     &mistyped_arc_field::RULE,
     &mixed_deletion::RULE,
@@ -69,6 +76,8 @@ pub(crate) static RULES: &[&Rule] = &[
     &pod_security::RULE,
     &pool_before_controller::RULE,
     &pool_without_controller::RULE,
+    &proxied_api_server::RULE,
+    &read_only_home::RULE,
     &release_name_differs::RULE,
     &removed_arc_setting::RULE,
     &repository_runner_group::RULE,
@@ -80,6 +89,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &unbounded_pool::RULE,
     &unknown_arc_field::RULE,
     &unknown_arc_version::RULE,
+    &unschedulable_listener::RULE,
     &unschedulable_pod::RULE,
     &unsuitable_storage_class::RULE,
     &unused_listener_metrics::RULE,

@@ -39,8 +39,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             continue;
         };
         let is_restricted = *level == PodSecurity::Restricted;
-        let docker = (pool.mode() == "dind")
-            .then(|| vec![(pool.values["containerMode"].origin, "Docker is privileged".to_owned())]);
+        let docker = (pool.mode() == "dind").then(|| {
+            vec![(
+                pool.values["containerMode"].origin,
+                "Docker is privileged".to_owned(),
+            )]
+        });
         let faults = match docker {
             Some(docker) => [docker, beyond_baseline(pool.pod())].concat(),
             None => faults(pool.pod(), is_restricted, Some(field.origin())),
@@ -65,8 +69,12 @@ fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
         let mut levels = HashMap::new();
         for held in &cluster.held {
             let Some(pod) = held.pod() else { continue };
-            let labels = levels.entry(held.namespace).or_insert_with(|| cluster.namespace_labels(held.namespace));
-            let level @ ("baseline" | "restricted") = labels["pod-security.kubernetes.io/enforce"].text() else {
+            let labels = levels
+                .entry(held.namespace)
+                .or_insert_with(|| cluster.namespace_labels(held.namespace));
+            let level @ ("baseline" | "restricted") =
+                labels["pod-security.kubernetes.io/enforce"].text()
+            else {
                 continue;
             };
             for (origin, cause) in faults(&pod["spec"], level == "restricted", None) {
@@ -88,7 +96,8 @@ fn faults(spec: &Value, is_restricted: bool, of_pool: Option<Origin>) -> Vec<(Or
         faults = beyond_restricted(spec);
         for container in containers(spec) {
             let lacked = lacks(spec, container).into_iter();
-            let lacked = Vec::from_iter(lacked.map(|[typed, plain]| of_pool.map_or(plain, |_| typed)));
+            let lacked =
+                Vec::from_iter(lacked.map(|[typed, plain]| of_pool.map_or(plain, |_| typed)));
             if !lacked.is_empty() {
                 let cause = format!("`{}` lacks {}", container["name"].text(), lacked.join(", "));
                 faults.push((of_pool.unwrap_or(container["name"].origin), cause));

@@ -55,17 +55,30 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 _ => continue,
             };
             let name = &spec["scaleTargetRef"]["name"];
-            let kind = spec["scaleTargetRef"]["kind"].as_str().unwrap_or("Deployment");
-            let first = *scalers.entry((kind, scaler.namespace, name.text())).or_insert(scaler);
+            let kind = spec["scaleTargetRef"]["kind"]
+                .as_str()
+                .unwrap_or("Deployment");
+            let first = *scalers
+                .entry((kind, scaler.namespace, name.text()))
+                .or_insert(scaler);
             if (first.kind, first.name) != (scaler.kind, scaler.name) && !name.is_null() {
                 let message = format!(
                     "both {first} and {scaler} scale the {kind} `{}`, so neither would work",
                     name.text()
                 );
-                report.add(&scaler.application.owner, name.origin, message, "keep one of them");
+                report.add(
+                    &scaler.application.owner,
+                    name.origin,
+                    message,
+                    "keep one of them",
+                );
             }
-            let offer = cluster.offers_of(kind, scaler.namespace, name.text()).last();
-            let Some(Maker::Object(place)) = offer.map(|offer| offer.by) else { continue };
+            let offer = cluster
+                .offers_of(kind, scaler.namespace, name.text())
+                .last();
+            let Some(Maker::Object(place)) = offer.map(|offer| offer.by) else {
+                continue;
+            };
             let target = &cluster.held[place];
             let replicas = &target.object["spec"]["replicas"];
             let is_pinned = spec[least] == *replicas && spec[most] == *replicas;
@@ -89,7 +102,9 @@ fn is_ignored(deployment: &Deployment, target: &Held<'_>) -> bool {
     let by_app = |ignored: &Value| {
         let fits = |key: &str, own: &str| ignored[key].text() == own || ignored[key] == "*";
         let is_open = |key: &str, own: &str| ignored[key].text().is_empty() || fits(key, own);
-        let mut fields = ["jsonPointers", "jqPathExpressions"].into_iter().flat_map(|key| ignored[key].items());
+        let mut fields = ["jsonPointers", "jqPathExpressions"]
+            .into_iter()
+            .flat_map(|key| ignored[key].items());
         fits("group", target.group)
             && fits("kind", target.kind)
             && is_open("name", target.name)
@@ -103,7 +118,10 @@ fn is_ignored(deployment: &Deployment, target: &Held<'_>) -> bool {
         let key = format!("resource.customizations.ignoreDifferences.{suffix}");
         settings.is_some_and(|it| covers(it.settings[&*key].text()))
     };
-    application.object["spec"]["ignoreDifferences"].items().iter().any(by_app)
+    application.object["spec"]["ignoreDifferences"]
+        .items()
+        .iter()
+        .any(by_app)
         || by_argocd("all")
         || by_argocd(&format!("{}_{}", target.group, target.kind))
 }

@@ -115,7 +115,8 @@ fn hidden_applications(deployment: &Deployment) -> HashSet<&str> {
     let read = (deployment.applications.iter().map(|one| &one.object))
         .chain(sets.clone().map(|set| &set.object));
     let followed = OnceCell::<HashSet<_>>::new();
-    let identity = |it: &'_ Value| format!("{}/{}", it["kind"].text(), it["metadata"]["name"].text());
+    let identity =
+        |it: &'_ Value| format!("{}/{}", it["kind"].text(), it["metadata"]["name"].text());
     let is_unfollowed = |object: &Value| {
         let followed = || followed.get_or_init(|| read.clone().map(identity).collect());
         argocd_kind(object).is_some_and(|kind| kind != PROJECT)

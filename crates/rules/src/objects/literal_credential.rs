@@ -36,13 +36,15 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for app in &plan.apps.apps {
-        let is_judged = |it: &&Value| !matches!(it["kind"].text(), "Secret" | "CustomResourceDefinition");
+        let is_judged =
+            |it: &&Value| !matches!(it["kind"].text(), "Secret" | "CustomResourceDefinition");
         for object in app.objects.iter().filter(is_judged) {
             let mut found = Vec::new();
             search(object, "", &mut found);
             if object["kind"] == "ConfigMap" {
                 let data = object["data"].entries().iter();
-                let set = data.filter(|(key, it)| is_set(key, it) || it.text().lines().any(is_assignment));
+                let set = data
+                    .filter(|(key, it)| is_set(key, it) || it.text().lines().any(is_assignment));
                 found.extend(set.map(|(key, value)| (key.as_str(), value.origin)));
             }
             for (key, origin) in found {
@@ -70,7 +72,13 @@ fn search<'a>(value: &'a Value, key: &'a str, found: &mut Vec<(&'a str, Origin)>
     } else if key == "env" && is_set(value["name"].text(), &value["value"]) {
         found.push((value["name"].text(), value["value"].origin));
     } else {
-        value.items().iter().for_each(|item| search(item, key, found));
-        value.entries().iter().for_each(|(key, it)| search(it, key, found));
+        value
+            .items()
+            .iter()
+            .for_each(|item| search(item, key, found));
+        value
+            .entries()
+            .iter()
+            .for_each(|(key, it)| search(it, key, found));
     }
 }

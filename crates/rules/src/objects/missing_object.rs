@@ -42,7 +42,8 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 "" => String::new(),
                 namespace => format!("namespace = {namespace:?}, "),
             };
-            let guess = (gap.meant.as_ref()).map(|meant| format!("did you mean `{meant}`? If not, "));
+            let guess =
+                (gap.meant.as_ref()).map(|meant| format!("did you mean `{meant}`? If not, "));
             let provide = match kind {
                 "Secret" => "declare a `secret!` with this namespace in its `also_in`",
                 _ => "deploy it",

@@ -71,12 +71,24 @@ impl<'a> Contents<'a> {
     pub(super) fn add_needs(&mut self) {
         let mut needs = Vec::new();
         for (user, held) in self.held.iter().enumerate() {
-            let mut reader = Reader { user, held, needs: &mut needs };
+            let mut reader = Reader {
+                user,
+                held,
+                needs: &mut needs,
+            };
             reader.object();
             // Argo CD cannot run without its own kinds.
-            if let Some(crd) = self.definition(held.object).filter(|_| argocd_kind(held.object).is_none()) {
+            if let Some(crd) = self
+                .definition(held.object)
+                .filter(|_| argocd_kind(held.object).is_none())
+            {
                 let name = crd["metadata"]["name"].text();
-                reader.push((CRD, "", name), held.object["kind"].origin, &Value::NULL, Effect::Refused);
+                reader.push(
+                    (CRD, "", name),
+                    held.object["kind"].origin,
+                    &Value::NULL,
+                    Effect::Refused,
+                );
             }
         }
         self.needs = needs;
@@ -87,7 +99,12 @@ impl<'a> Contents<'a> {
         self.gaps.get_or_init(|| {
             let mut seen = HashSet::new();
             let is_unmet = |(_, need): &(usize, &Need<'a>)| {
-                let Need { kind, namespace, name, .. } = **need;
+                let Need {
+                    kind,
+                    namespace,
+                    name,
+                    ..
+                } = **need;
                 let user = &self.held[need.user];
                 !self.is_unseen(namespace)
                     && self.offers_of(kind, namespace, name).next().is_none()
@@ -102,11 +119,16 @@ impl<'a> Contents<'a> {
     }
 
     fn gap(&self, place: usize, need: &Need<'_>) -> Gap {
-        let others = (self.offers.keys())
-            .filter(|(kind, namespace, _)| *kind == need.kind && [need.namespace, ANY].contains(namespace));
-        let meant = nearest(need.name, others.map(|(_, _, name)| &**name).filter(|it| *it != ANY));
+        let others = (self.offers.keys()).filter(|(kind, namespace, _)| {
+            *kind == need.kind && [need.namespace, ANY].contains(namespace)
+        });
+        let meant = nearest(
+            need.name,
+            others.map(|(_, _, name)| &**name).filter(|it| *it != ANY),
+        );
         let is_used = |name: &str| {
-            (self.needs.iter()).any(|it| (it.kind, it.namespace, it.name) == (need.kind, need.namespace, name))
+            (self.needs.iter())
+                .any(|it| (it.kind, it.namespace, it.name) == (need.kind, need.namespace, name))
         };
         Gap {
             need: place,
@@ -121,7 +143,10 @@ impl<'a> Contents<'a> {
 fn is_slip(written: &str, meant: &str) -> bool {
     let words = |name| Vec::from_iter(str::split(name, ['-', '.']));
     let (written, meant) = (words(written), words(meant));
-    let mut differing = written.iter().zip(&meant).filter(|(one, other)| one != other);
+    let mut differing = written
+        .iter()
+        .zip(&meant)
+        .filter(|(one, other)| one != other);
     let (Some((one, other)), None) = (differing.next(), differing.next()) else {
         return false;
     };
@@ -130,9 +155,14 @@ fn is_slip(written: &str, meant: &str) -> bool {
         letters.sort_unstable();
         letters
     };
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
-    let lacks_one = (long.char_indices())
-        .any(|(at, c)| c.is_alphabetic() && **short == [&long[..at], &long[at + c.len_utf8()..]].concat());
+    let (short, long) = if one.len() < other.len() {
+        (one, other)
+    } else {
+        (other, one)
+    };
+    let lacks_one = (long.char_indices()).any(|(at, c)| {
+        c.is_alphabetic() && **short == [&long[..at], &long[at + c.len_utf8()..]].concat()
+    });
     let is_swap = letters(one) == letters(other) && !one.contains(|c: char| c.is_ascii_digit());
     written.len() == meant.len() && long.len() >= 5 && (lacks_one || is_swap)
 }
@@ -145,18 +175,38 @@ struct Reader<'a, 'r> {
 }
 
 impl<'a> Reader<'a, '_> {
-    fn push(&mut self, (kind, namespace, name): (&'a str, &'a str, &'a str), origin: Origin, part: &'a Value, effect: Effect) {
+    fn push(
+        &mut self,
+        (kind, namespace, name): (&'a str, &'a str, &'a str),
+        origin: Origin,
+        part: &'a Value,
+        effect: Effect,
+    ) {
         if !name.is_empty() {
             let (user, origin) = (self.user, origin.or(self.held.object.origin));
-            self.needs.push(Need { user, kind, namespace, name, origin, part, effect });
+            self.needs.push(Need {
+                user,
+                kind,
+                namespace,
+                name,
+                origin,
+                part,
+                effect,
+            });
         }
     }
 
     /// An object in the user's namespace, or of a kind that has none.
     fn whole(&mut self, kind: &'a str, name: &'a Value, effect: Effect) {
-        let is_global = kind.starts_with("Cluster") || kind.ends_with("Class") || kind == "Namespace";
+        let is_global =
+            kind.starts_with("Cluster") || kind.ends_with("Class") || kind == "Namespace";
         let namespace = if is_global { "" } else { self.held.namespace };
-        self.push((kind, namespace, name.text()), name.origin, &Value::NULL, effect);
+        self.push(
+            (kind, namespace, name.text()),
+            name.origin,
+            &Value::NULL,
+            effect,
+        );
     }
 
     /// What `{name, kind}` refers to.
@@ -167,13 +217,19 @@ impl<'a> Reader<'a, '_> {
 
     /// What `{name, namespace}` refers to.
     fn placed(&mut self, kind: &'a str, reference: &'a Value, part: &'a Value, effect: Effect) {
-        let namespace = reference["namespace"].as_str().unwrap_or(self.held.namespace);
+        let namespace = reference["namespace"]
+            .as_str()
+            .unwrap_or(self.held.namespace);
         let name = &reference["name"];
         self.push((kind, namespace, name.text()), name.origin, part, effect);
     }
 
     fn object(&mut self) {
-        let Held { object, application, .. } = *self.held;
+        let Held {
+            object,
+            application,
+            ..
+        } = *self.held;
         let spec = &object["spec"];
         if !self.held.namespace.is_empty() {
             let own = Some(&object["metadata"]["namespace"]).filter(|it| !it.text().is_empty());
@@ -191,22 +247,31 @@ impl<'a> Reader<'a, '_> {
             }
             ("gateway.networking.k8s.io", _) => {
                 let is_a = |it: &Value, kind: &str| it["kind"].as_str().is_none_or(|it| it == kind);
-                for parent in spec["parentRefs"].items().iter().filter(|it| is_a(it, "Gateway")) {
+                for parent in spec["parentRefs"]
+                    .items()
+                    .iter()
+                    .filter(|it| is_a(it, "Gateway"))
+                {
                     self.placed("Gateway", parent, &Value::NULL, Effect::NoTraffic);
                 }
                 let backends = each(&spec["rules"], "backendRefs");
-                for backend in backends.filter(|it| is_a(it, "Service") && it["group"].text().is_empty()) {
+                for backend in
+                    backends.filter(|it| is_a(it, "Service") && it["group"].text().is_empty())
+                {
                     self.placed("Service", backend, &backend["port"], Effect::NoTraffic);
                 }
             }
             ("traefik.io", _) => {
                 for backend in each(&spec["routes"], "services") {
-                    if backend["kind"] != "TraefikService" && !backend["name"].text().contains('@') {
+                    if backend["kind"] != "TraefikService" && !backend["name"].text().contains('@')
+                    {
                         self.placed("Service", backend, &backend["port"], Effect::NoTraffic);
                     }
                 }
             }
-            ("route.openshift.io", "Route") => self.typed(&spec["to"], "Service", Effect::NoTraffic),
+            ("route.openshift.io", "Route") => {
+                self.typed(&spec["to"], "Service", Effect::NoTraffic)
+            }
             ("admissionregistration.k8s.io", _) => {
                 for webhook in object["webhooks"].items() {
                     let service = &webhook["clientConfig"]["service"];
@@ -214,12 +279,21 @@ impl<'a> Reader<'a, '_> {
                 }
             }
             ("apiregistration.k8s.io", _) => {
-                self.placed("Service", &spec["service"], &spec["service"]["port"], Effect::Unhealthy);
+                self.placed(
+                    "Service",
+                    &spec["service"],
+                    &spec["service"]["port"],
+                    Effect::Unhealthy,
+                );
             }
             ("autoscaling", "HorizontalPodAutoscaler") | ("keda.sh", "ScaledObject") => {
                 self.typed(&spec["scaleTargetRef"], "Deployment", Effect::Unhealthy);
                 for trigger in spec["triggers"].items() {
-                    self.typed(&trigger["authenticationRef"], "TriggerAuthentication", Effect::Useless);
+                    self.typed(
+                        &trigger["authenticationRef"],
+                        "TriggerAuthentication",
+                        Effect::Useless,
+                    );
                 }
             }
             ("external-secrets.io", "ExternalSecret") => {
@@ -231,9 +305,15 @@ impl<'a> Reader<'a, '_> {
                 }
             }
             ("postgresql.cnpg.io", "Cluster") => {
-                self.whole("StorageClass", &spec["storage"]["storageClass"], Effect::Unhealthy);
+                self.whole(
+                    "StorageClass",
+                    &spec["storage"]["storageClass"],
+                    Effect::Unhealthy,
+                );
             }
-            ("rbac.authorization.k8s.io", _) => self.typed(&object["roleRef"], "Role", Effect::Useless),
+            ("rbac.authorization.k8s.io", _) => {
+                self.typed(&object["roleRef"], "Role", Effect::Useless)
+            }
             _ => {}
         }
     }
@@ -251,8 +331,14 @@ impl<'a> Reader<'a, '_> {
         for tls in spec["tls"].items() {
             self.whole("Secret", &tls["secretName"], Effect::Useless);
         }
-        let paths = spec["rules"].items().iter().flat_map(|rule| rule["http"]["paths"].items());
-        for backend in paths.map(|path| &path["backend"]).chain([&spec["defaultBackend"]]) {
+        let paths = spec["rules"]
+            .items()
+            .iter()
+            .flat_map(|rule| rule["http"]["paths"].items());
+        for backend in paths
+            .map(|path| &path["backend"])
+            .chain([&spec["defaultBackend"]])
+        {
             let (service, port) = (&backend["service"], &backend["service"]["port"]);
             // AWS's controller takes this for an action in an annotation.
             if port["name"] != "use-annotation" {
@@ -263,7 +349,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn pod(&mut self, spec: &'a Value, claims: &'a [Value]) {
-        let account = spec.get("serviceAccountName").unwrap_or(&spec["serviceAccount"]);
+        let account = spec
+            .get("serviceAccountName")
+            .unwrap_or(&spec["serviceAccount"]);
         self.whole("ServiceAccount", account, Effect::NoPods);
         self.whole("PriorityClass", &spec["priorityClassName"], Effect::NoPods);
         self.whole("RuntimeClass", &spec["runtimeClassName"], Effect::NoPods);
@@ -277,22 +365,35 @@ impl<'a> Reader<'a, '_> {
                 self.data("Secret", &source["secretRef"], "name");
             }
             for variable in container["env"].items() {
-                self.data("ConfigMap", &variable["valueFrom"]["configMapKeyRef"], "name");
+                self.data(
+                    "ConfigMap",
+                    &variable["valueFrom"]["configMapKeyRef"],
+                    "name",
+                );
                 self.data("Secret", &variable["valueFrom"]["secretKeyRef"], "name");
             }
-            let mounts = container["volumeMounts"].items().iter().chain(container["volumeDevices"].items());
+            let mounts = container["volumeMounts"]
+                .items()
+                .iter()
+                .chain(container["volumeDevices"].items());
             mounted.extend(mounts.map(|mount| mount["name"].text()));
         }
         for claim in claims {
             self.claim(&claim["spec"], Effect::NoPods);
         }
         for volume in spec["volumes"].items() {
-            if claims.iter().any(|claim| claim["metadata"]["name"] == volume["name"]) {
+            if claims
+                .iter()
+                .any(|claim| claim["metadata"]["name"] == volume["name"])
+            {
                 continue;
             }
             let claim = &volume["persistentVolumeClaim"]["claimName"];
             self.whole("PersistentVolumeClaim", claim, Effect::NoPods);
-            self.claim(&volume["ephemeral"]["volumeClaimTemplate"]["spec"], Effect::NoPods);
+            self.claim(
+                &volume["ephemeral"]["volumeClaimTemplate"]["spec"],
+                Effect::NoPods,
+            );
             // The kubelet sets up only the volumes that a container uses.
             if mounted.contains(volume["name"].text()) {
                 self.data("ConfigMap", &volume["configMap"], "name");
@@ -311,7 +412,12 @@ impl<'a> Reader<'a, '_> {
             let name = &reference[field];
             let keys = reference["items"].items().iter().map(|item| &item["key"]);
             for key in [&reference["key"]].into_iter().chain(keys) {
-                self.push((kind, self.held.namespace, name.text()), name.origin, key, Effect::NoPods);
+                self.push(
+                    (kind, self.held.namespace, name.text()),
+                    name.origin,
+                    key,
+                    Effect::NoPods,
+                );
             }
         }
     }

@@ -44,7 +44,10 @@ pub(super) fn is_built_in(kind: &str, namespace: &str, name: &str) -> bool {
     let (names, prefixes) = match kind {
         "Namespace" => ("default", "kube- openshift"),
         "ServiceAccount" => ("default", ""),
-        "ConfigMap" => ("istio-ca-root-cert kube-root-ca.crt openshift-service-ca.crt", ""),
+        "ConfigMap" => (
+            "istio-ca-root-cert kube-root-ca.crt openshift-service-ca.crt",
+            "",
+        ),
         "Service" if namespace == "default" => ("kubernetes", ""),
         "ClusterRole" => ("admin cluster-admin cluster-reader edit view", "system:"),
         "PriorityClass" => ("", "system- openshift-"),
@@ -82,7 +85,10 @@ impl<'a> Contents<'a> {
             all.push((("Namespace", "", name.into()), Offer { by, keys, labels }));
         };
         for application in &self.applications {
-            let (policy, instance) = (&application.object["spec"]["syncPolicy"], &application.instance);
+            let (policy, instance) = (
+                &application.object["spec"]["syncPolicy"],
+                &application.instance,
+            );
             if application.option("CreateNamespace", &Value::NULL) == Some("true") {
                 let labels = &policy["managedNamespaceMetadata"]["labels"];
                 namespace(application.namespace(), Maker::Option(application), labels);
@@ -94,13 +100,21 @@ impl<'a> Contents<'a> {
         for object in self.existing {
             let (metadata, by) = (&object["metadata"], Maker::Outside);
             let or_any = |key: &str| metadata[key].as_str().unwrap_or(ANY);
-            let key = (object["kind"].text(), or_any("namespace"), or_any("name").into());
+            let key = (
+                object["kind"].text(),
+                or_any("namespace"),
+                or_any("name").into(),
+            );
             let (keys, labels) = (data_keys(object), &metadata["labels"]);
             all.push((key, Offer { by, keys, labels }));
         }
         for (place, held) in self.held.iter().enumerate() {
             let (by, labels) = (Maker::Object(place), &held.object["metadata"]["labels"]);
-            let namespace = if is_copied(held.object) { ANY } else { held.namespace };
+            let namespace = if is_copied(held.object) {
+                ANY
+            } else {
+                held.namespace
+            };
             made_of(held, &mut |kind, name, keys| {
                 all.push(((kind, namespace, name), Offer { by, keys, labels }));
             });
@@ -114,7 +128,8 @@ impl<'a> Contents<'a> {
 fn is_copied(object: &Value) -> bool {
     let spec = &object["spec"];
     let templates = [&spec["target"]["template"], &spec["template"], object];
-    let mut places = (templates.map(|it| &it["metadata"]).into_iter()).chain([&spec["secretTemplate"]]);
+    let mut places =
+        (templates.map(|it| &it["metadata"]).into_iter()).chain([&spec["secretTemplate"]]);
     places.any(|it| (it["annotations"].entries().iter()).any(|(key, _)| COPIED.contains(&&**key)))
 }
 
@@ -123,7 +138,8 @@ fn data_keys(object: &Value) -> Option<Vec<&str>> {
     let entries = secret_data(object).chain(object["binaryData"].entries());
     let keys = Vec::from_iter(entries.map(|(key, _)| key.as_str()));
     let mut annotations = object["metadata"]["annotations"].entries().iter();
-    let is_filled = annotations.any(|(key, _)| key.contains("generate") || key.contains("replicate-from"))
+    let is_filled = annotations
+        .any(|(key, _)| key.contains("generate") || key.contains("replicate-from"))
         || object["type"] == "kubernetes.io/service-account-token";
     (!keys.is_empty() && !is_filled).then_some(keys)
 }
@@ -154,7 +170,8 @@ fn made_of<'a>(held: &Held<'a>, make: Make<'a, '_>) {
             make("Secret", or_own(&spec["secretName"]), keys);
         }
         ("networking.k8s.io", "Ingress") => {
-            let asks = |key: &str| key.starts_with("cert-manager.io/") || key.ends_with("/tls-acme");
+            let asks =
+                |key: &str| key.starts_with("cert-manager.io/") || key.ends_with("/tls-acme");
             if keys_of(annotations).any(asks) {
                 for tls in spec["tls"].items() {
                     make("Secret", tls["secretName"].text().into(), None);
@@ -164,7 +181,11 @@ fn made_of<'a>(held: &Held<'a>, make: Make<'a, '_>) {
         ("postgresql.cnpg.io", "Cluster") => {
             let named = |suffix: &str| Cow::from(format!("{name}-{suffix}"));
             for suffix in ["app", "superuser"] {
-                make("Secret", named(suffix), Some(DATABASE_KEYS.split(' ').collect()));
+                make(
+                    "Secret",
+                    named(suffix),
+                    Some(DATABASE_KEYS.split(' ').collect()),
+                );
             }
             for suffix in ["ca", "replication", "server"] {
                 make("Secret", named(suffix), None);
@@ -173,12 +194,20 @@ fn made_of<'a>(held: &Held<'a>, make: Make<'a, '_>) {
                 make("Service", named(suffix), None);
             }
             for service in spec["managed"]["services"]["additional"].items() {
-                make("Service", or_own(&service["serviceTemplate"]["metadata"]["name"]), None);
+                make(
+                    "Service",
+                    or_own(&service["serviceTemplate"]["metadata"]["name"]),
+                    None,
+                );
             }
             make("ServiceAccount", name.into(), None);
         }
         ("monitoring.coreos.com", "Prometheus" | "Alertmanager") => {
-            make("Service", format!("{}-operated", held.kind.to_lowercase()).into(), None);
+            make(
+                "Service",
+                format!("{}-operated", held.kind.to_lowercase()).into(),
+                None,
+            );
         }
         ("apps", "StatefulSet") => {
             for claim in spec["volumeClaimTemplates"].items() {
@@ -189,7 +218,9 @@ fn made_of<'a>(held: &Held<'a>, make: Make<'a, '_>) {
             }
         }
         // A claim binds to a volume that names its class, whether or not the class exists.
-        ("", "PersistentVolume") => make("StorageClass", spec["storageClassName"].text().into(), None),
+        ("", "PersistentVolume") => {
+            make("StorageClass", spec["storageClassName"].text().into(), None)
+        }
         ("", "Service") => {
             let secret = &annotations["service.beta.openshift.io/serving-cert-secret-name"];
             if let Some(secret) = secret.as_str() {

@@ -71,7 +71,12 @@ impl<'a> Contents<'a> {
 
     /// The earliest maker of `need`, unless one is in time for `user`.
     pub(super) fn late<'s>(&'s self, user: &Held<'_>, need: &Need<'s>) -> Option<Late<'s>> {
-        let Need { kind, namespace, name, .. } = *need;
+        let Need {
+            kind,
+            namespace,
+            name,
+            ..
+        } = *need;
         // A sync moves its own namespaces and CRDs ahead of what needs them (`adjustDeps`).
         let is_moved = kind == "Namespace" || kind == CRD;
         let mut earliest: Option<Late<'_>> = None;
@@ -89,16 +94,24 @@ impl<'a> Contents<'a> {
             }
             if earliest.as_ref().is_none_or(|late| timing < late.timing) {
                 let is_by_option = matches!(offer.by, Maker::Option(_));
-                earliest = Some(Late { timing, application, is_by_option });
+                earliest = Some(Late {
+                    timing,
+                    application,
+                    is_by_option,
+                });
             }
         }
         // Several apps may well bring one namespace or one CRD.
         let may_bring = |one: &&Application| {
             timing(user, one, user.step) == Timing::InTime
-                && one.sources.iter().any(|source| source.unseen().is_some() && !is_contained(source))
+                && one
+                    .sources
+                    .iter()
+                    .any(|source| source.unseen().is_some() && !is_contained(source))
         };
         earliest.filter(|_| {
-            !(is_built_in(kind, namespace, name) || is_moved && self.applications.iter().any(may_bring))
+            !(is_built_in(kind, namespace, name)
+                || is_moved && self.applications.iter().any(may_bring))
         })
     }
 }

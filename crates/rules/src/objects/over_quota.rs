@@ -7,8 +7,8 @@ use argosmith_plan::arc::amount;
 
 use super::Inventory;
 use super::inventory::{Contents, Held};
-use crate::arc::{Amounts, peak, show};
 use crate::Report;
+use crate::arc::{Amounts, peak, show};
 
 rule! {
     /// A namespace's objects need more than its ResourceQuota allows, leave out a request or a limit that
@@ -56,41 +56,69 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     }
 }
 
-fn check_namespace(cluster: &Contents<'_>, namespace: &str, limits: &[&Value], report: &mut Report<'_>) {
+fn check_namespace(
+    cluster: &Contents<'_>,
+    namespace: &str,
+    limits: &[&Value],
+    report: &mut Report<'_>,
+) {
     let ranges = limits.iter().flat_map(|it| it["spec"]["limits"].items());
     let ranges = Vec::from_iter(ranges.filter(|range| range["type"] == "Container"));
-    let is_unscoped = |spec: &&Value| spec["scopes"].items().is_empty() && spec["scopeSelector"].is_null();
+    let is_unscoped =
+        |spec: &&Value| spec["scopes"].items().is_empty() && spec["scopeSelector"].is_null();
     let quotas = limits.iter().map(|it| &it["spec"]).filter(is_unscoped);
-    let hard = quotas.flat_map(|spec| spec["hard"].entries()).map(|(key, most)| match &**key {
-        "cpu" | "memory" | "ephemeral-storage" => (format!("requests.{key}"), most),
-        _ => (key.trim_start_matches("count/").to_owned(), most),
-    });
+    let hard = quotas
+        .flat_map(|spec| spec["hard"].entries())
+        .map(|(key, most)| match &**key {
+            "cpu" | "memory" | "ephemeral-storage" => (format!("requests.{key}"), most),
+            _ => (key.trim_start_matches("count/").to_owned(), most),
+        });
     let hard = Vec::from_iter(hard);
     // A LimitRange that is not seen may supply what a container leaves out.
     let knows_defaults = !cluster.is_unseen(namespace)
-        && limits.iter().all(|it| it["kind"] != "LimitRange" || it["spec"].is_map());
+        && limits
+            .iter()
+            .all(|it| it["kind"] != "LimitRange" || it["spec"].is_map());
     let (mut total, mut reported) = (Amounts::new(), BTreeSet::new());
     for held in cluster.inside(namespace) {
         let owner = &held.application.owner;
-        for container in held.pod().into_iter().flat_map(|pod| containers(&pod["spec"])) {
+        for container in held
+            .pod()
+            .into_iter()
+            .flat_map(|pod| containers(&pod["spec"]))
+        {
             let (given, name) = (resources(container, &ranges), container["name"].text());
             let is_demanded = |key: &str| key.ends_with(".cpu") || key.ends_with(".memory");
             let lacked = hard.iter().map(|(key, _)| key.as_str());
-            let lacked = Vec::from_iter(lacked.filter(|key| is_demanded(key) && given.get(key).is_none()));
+            let lacked =
+                Vec::from_iter(lacked.filter(|key| is_demanded(key) && given.get(key).is_none()));
             if knows_defaults && !lacked.is_empty() {
                 let message = format!(
                     "the quota of `{namespace}` demands `{}`, which the container `{name}` of {held} lacks, so its pods would be refused",
                     lacked.join("` and `")
                 );
                 let help = "add it to the container's `resources`, or give the namespace a LimitRange with a default";
-                report.add(owner, container["resources"].origin.or(container.origin), message, help);
+                report.add(
+                    owner,
+                    container["resources"].origin.or(container.origin),
+                    message,
+                    help,
+                );
             }
             for (key, value) in given.entries() {
                 let resource = key.split_once('.').map_or("", |(_, resource)| resource);
-                let bounds = ranges.iter().flat_map(|it| [("max", &it["max"][resource]), ("min", &it["min"][resource])]);
+                let bounds = ranges
+                    .iter()
+                    .flat_map(|it| [("max", &it["max"][resource]), ("min", &it["min"][resource])]);
                 for (side, bound) in bounds {
-                    let (Some(asked), Some(edge)) = (amount(value), amount(bound)) else { continue };
-                    if if side == "max" { asked > edge } else { asked < edge } {
+                    let (Some(asked), Some(edge)) = (amount(value), amount(bound)) else {
+                        continue;
+                    };
+                    if if side == "max" {
+                        asked > edge
+                    } else {
+                        asked < edge
+                    } {
                         let message = format!(
                             "`{key}` of the container `{name}` of {held} is beyond the `{side}` of {} in the LimitRange of `{namespace}`, so its pods would be refused",
                             bound.scalar_text()
@@ -104,7 +132,9 @@ fn check_namespace(cluster: &Contents<'_>, namespace: &str, limits: &[&Value], r
             let sum = total.entry(key.clone()).or_default();
             *sum += more;
             for (_, most) in hard.iter().filter(|(limited, _)| key == **limited) {
-                if amount(most).is_some_and(|most| *sum > most * (1.0 + 1e-9)) && reported.insert(key.clone()) {
+                if amount(most).is_some_and(|most| *sum > most * (1.0 + 1e-9))
+                    && reported.insert(key.clone())
+                {
                     let resource = key.split_once('.').map_or(&*key, |(_, resource)| resource);
                     let message = format!(
                         "with {held}, `{namespace}` needs {}, and its quota for `{key}` is {}, so some would be refused",
@@ -123,11 +153,19 @@ fn check_namespace(cluster: &Contents<'_>, namespace: &str, limits: &[&Value], r
 fn resources(container: &Value, ranges: &[&Value]) -> Value {
     let own = &container["resources"];
     let defaults = |key: &'static str| ranges.iter().map(move |range| &range[key]);
-    let limits = [&own["limits"]].into_iter().chain(defaults("default")).chain(defaults("max"));
-    let requests = [&own["requests"], &own["limits"]].into_iter().chain(defaults("defaultRequest"));
+    let limits = [&own["limits"]]
+        .into_iter()
+        .chain(defaults("default"))
+        .chain(defaults("max"));
+    let requests = [&own["requests"], &own["limits"]]
+        .into_iter()
+        .chain(defaults("defaultRequest"));
     let requests = requests.chain(limits.clone()).chain(defaults("min"));
     let mut all = Value::NULL;
-    for (side, map) in limits.map(|it| ("limits", it)).chain(requests.map(|it| ("requests", it))) {
+    for (side, map) in limits
+        .map(|it| ("limits", it))
+        .chain(requests.map(|it| ("requests", it)))
+    {
         for (resource, value) in map.entries() {
             let key = format!("{side}.{resource}");
             if all.get(&key).is_none() {
@@ -145,9 +183,13 @@ fn usage(cluster: &Contents<'_>, held: &Held<'_>, ranges: &[&Value]) -> Amounts 
         return usage;
     }
     let mut add = |key: &str, more: f64| *usage.entry(key.into()).or_default() += more;
-    let storage = |claim: &Value| amount(&claim["spec"]["resources"]["requests"]["storage"]).unwrap_or(0.0);
+    let storage =
+        |claim: &Value| amount(&claim["spec"]["resources"]["requests"]["storage"]).unwrap_or(0.0);
     if held.kind != "Pod" {
-        add(format!("{}s.{}", held.kind.to_lowercase(), held.group).trim_end_matches('.'), 1.0);
+        add(
+            format!("{}s.{}", held.kind.to_lowercase(), held.group).trim_end_matches('.'),
+            1.0,
+        );
     }
     if held.is_core("PersistentVolumeClaim") {
         add("requests.storage", storage(held.object));
@@ -157,13 +199,19 @@ fn usage(cluster: &Contents<'_>, held: &Held<'_>, ranges: &[&Value]) -> Amounts 
     }
     if let Some(pod) = held.pod() {
         let scalers = cluster.inside(held.namespace).map(|it| &it.object["spec"]);
-        let least = (scalers.filter(|it| it["scaleTargetRef"]["name"] == held.name))
-            .find_map(|it| it["minReplicas"].as_i64().or(it["minReplicaCount"].as_i64()));
+        let least =
+            (scalers.filter(|it| it["scaleTargetRef"]["name"] == held.name)).find_map(|it| {
+                it["minReplicas"]
+                    .as_i64()
+                    .or(it["minReplicaCount"].as_i64())
+            });
         let count = least.unwrap_or(held.replicas()) as f64;
         let filled = |key: &str| {
-            Value::list(pod["spec"][key].items().iter().map(|container| object! {
-                "restartPolicy": &container["restartPolicy"],
-                "resources": object! { "requests": resources(container, ranges) },
+            Value::list(pod["spec"][key].items().iter().map(|container| {
+                object! {
+                    "restartPolicy": &container["restartPolicy"],
+                    "resources": object! { "requests": resources(container, ranges) },
+                }
             }))
         };
         let pod = object! { "initContainers": filled("initContainers"), "containers": filled("containers") };

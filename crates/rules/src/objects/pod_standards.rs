@@ -9,8 +9,7 @@ const SYSCTLS: &str = "kernel.shm_rmid_forced net.ipv4.ip_local_port_range \
     net.ipv4.ip_local_reserved_ports net.ipv4.ip_unprivileged_port_start net.ipv4.ping_group_range \
     net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes \
     net.ipv4.tcp_keepalive_time net.ipv4.tcp_rmem net.ipv4.tcp_syncookies net.ipv4.tcp_wmem";
-const RESTRICTED_VOLUMES: &str =
-    "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret";
+const RESTRICTED_VOLUMES: &str = "name configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret";
 
 fn lists(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
@@ -37,11 +36,17 @@ pub(crate) fn beyond_baseline(spec: &Value) -> Vec<(Origin, String)> {
     for container in containers(spec) {
         let (security, name) = (&container["securityContext"], container["name"].text());
         if security["privileged"] == true {
-            faults.push((security["privileged"].origin, format!("`{name}` is privileged")));
+            faults.push((
+                security["privileged"].origin,
+                format!("`{name}` is privileged"),
+            ));
         }
         for added in security["capabilities"]["add"].items() {
             if !lists(CAPABILITIES, added.text()) {
-                faults.push((added.origin, format!("this adds the capability {}", added.text())));
+                faults.push((
+                    added.origin,
+                    format!("this adds the capability {}", added.text()),
+                ));
             }
         }
         for port in container["ports"].items().iter().map(|it| &it["hostPort"]) {
@@ -53,7 +58,10 @@ pub(crate) fn beyond_baseline(spec: &Value) -> Vec<(Origin, String)> {
     for context in contexts(spec) {
         for key in ["seccompProfile", "appArmorProfile"] {
             if context[key]["type"] == "Unconfined" {
-                faults.push((context[key]["type"].origin, format!("the `{key}` is Unconfined")));
+                faults.push((
+                    context[key]["type"].origin,
+                    format!("the `{key}` is Unconfined"),
+                ));
             }
         }
         for name in context["sysctls"].items().iter().map(|it| &it["name"]) {
@@ -70,7 +78,10 @@ pub(crate) fn beyond_restricted(spec: &Value) -> Vec<(Origin, String)> {
     let mut faults = Vec::new();
     for (key, source) in spec["volumes"].items().iter().flat_map(Value::entries) {
         if !lists(RESTRICTED_VOLUMES, key) && !source.is_null() {
-            faults.push((source.origin, format!("this is a volume of the type `{key}`")));
+            faults.push((
+                source.origin,
+                format!("this is a volume of the type `{key}`"),
+            ));
         }
     }
     for context in contexts(spec) {
@@ -79,7 +90,10 @@ pub(crate) fn beyond_restricted(spec: &Value) -> Vec<(Origin, String)> {
         }
         for added in context["capabilities"]["add"].items() {
             if *added != "NET_BIND_SERVICE" {
-                faults.push((added.origin, format!("this adds the capability {}", added.text())));
+                faults.push((
+                    added.origin,
+                    format!("this adds the capability {}", added.text()),
+                ));
             }
         }
     }
@@ -98,16 +112,29 @@ pub(crate) fn lacks(spec: &Value, container: &Value) -> Vec<[&'static str; 2]> {
             ["`run_as_non_root = true`", "`runAsNonRoot: true`"],
         ),
         (
-            is_windows || matches!(either("seccompProfile")["type"].text(), "RuntimeDefault" | "Localhost"),
-            ["`seccomp = Seccomp::RuntimeDefault`", "`seccompProfile: {type: RuntimeDefault}`"],
+            is_windows
+                || matches!(
+                    either("seccompProfile")["type"].text(),
+                    "RuntimeDefault" | "Localhost"
+                ),
+            [
+                "`seccomp = Seccomp::RuntimeDefault`",
+                "`seccompProfile: {type: RuntimeDefault}`",
+            ],
         ),
         (
             is_windows || own["allowPrivilegeEscalation"] == false,
-            ["`allow_privilege_escalation = false`", "`allowPrivilegeEscalation: false`"],
+            [
+                "`allow_privilege_escalation = false`",
+                "`allowPrivilegeEscalation: false`",
+            ],
         ),
         (
             is_windows || own["capabilities"]["drop"].items().contains(&"ALL".into()),
-            ["`drop_capabilities = [\"ALL\"]`", "`capabilities: {drop: [ALL]}`"],
+            [
+                "`drop_capabilities = [\"ALL\"]`",
+                "`capabilities: {drop: [ALL]}`",
+            ],
         ),
     ];
     let unmet = demands.into_iter().filter(|(is_met, _)| !is_met);

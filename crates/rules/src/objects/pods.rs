@@ -60,6 +60,9 @@ impl<'a> Contents<'a> {
             had.iter().all(|(key, value)| labels[&**key] == *value) && (is_added || is_relabelled())
         };
         let neighbours = self.inside(service.namespace);
-        neighbours.filter(|_| !selector.is_empty()).filter(is_selected).collect()
+        neighbours
+            .filter(|_| !selector.is_empty())
+            .filter(is_selected)
+            .collect()
     }
 }

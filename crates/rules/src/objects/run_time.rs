@@ -12,7 +12,9 @@ impl Held<'_> {
     pub(super) fn is_operated(&self) -> bool {
         let is_understood = match self.group {
             "external-secrets.io" => self.kind != "ClusterExternalSecret",
-            "monitoring.coreos.com" => self.kind.ends_with("Monitor") || self.kind.ends_with("Rule"),
+            "monitoring.coreos.com" => {
+                self.kind.ends_with("Monitor") || self.kind.ends_with("Rule")
+            }
             "argoproj.io" => self.kind == "Rollout" || self.kind.ends_with("AnalysisTemplate"),
             "gateway.networking.k8s.io" => self.kind != "Gateway",
             "postgresql.cnpg.io" => self.kind != "Pooler",
@@ -30,12 +32,24 @@ impl<'a> Contents<'a> {
         self.grants(held, verbs, resource).next().is_some()
     }
 
-    fn grants(&self, held: &Held<'_>, verbs: &[&str], resource: &str) -> impl Iterator<Item = &'a Value> {
-        let roles = self.siblings(held).iter().filter(|it| it.kind.ends_with("Role"));
-        let has = |list: &Value, word: &str| list.items().iter().any(|it| *it == word || *it == "*");
-        roles.flat_map(|role| role.object["rules"].items()).filter(move |rule| {
-            has(&rule["resources"], resource) && verbs.iter().any(|verb| has(&rule["verbs"], verb))
-        })
+    fn grants(
+        &self,
+        held: &Held<'_>,
+        verbs: &[&str],
+        resource: &str,
+    ) -> impl Iterator<Item = &'a Value> {
+        let roles = self
+            .siblings(held)
+            .iter()
+            .filter(|it| it.kind.ends_with("Role"));
+        let has =
+            |list: &Value, word: &str| list.items().iter().any(|it| *it == word || *it == "*");
+        roles
+            .flat_map(|role| role.object["rules"].items())
+            .filter(move |rule| {
+                has(&rule["resources"], resource)
+                    && verbs.iter().any(|verb| has(&rule["verbs"], verb))
+            })
     }
 
     /// Whether a Job or a controller beside `user` seems to write this Secret or ConfigMap: it is
@@ -52,11 +66,17 @@ impl<'a> Contents<'a> {
         };
         let is_told = |one: &Held<'_>| {
             let mut scripts = one.object["data"].entries().iter();
-            let mut containers = one.pod().into_iter().flat_map(|pod| containers(&pod["spec"]));
+            let mut containers = one
+                .pod()
+                .into_iter()
+                .flat_map(|pod| containers(&pod["spec"]));
             scripts.any(|(_, text)| one.is_core("ConfigMap") && is_word_of(text))
                 || containers.any(|container| {
                     let env = container["env"].items().iter().map(|it| &it["value"]);
-                    let words = container["command"].items().iter().chain(container["args"].items());
+                    let words = container["command"]
+                        .items()
+                        .iter()
+                        .chain(container["args"].items());
                     words.chain(env).any(is_word_of)
                 })
         };
@@ -72,13 +92,15 @@ impl<'a> Contents<'a> {
     /// Whether an operator may make this object: one of its resources names it, or lends it a name.
     pub(super) fn is_operators(&self, namespace: &str, name: &str) -> bool {
         let near = self.inside(namespace).filter(|_| !namespace.is_empty());
-        near.chain(self.inside("")).filter(|it| it.is_operated()).any(|it| {
-            let is_namesake = match it.namespace {
-                "" => name == it.name,
-                _ => name.contains(it.name),
-            };
-            is_namesake || mentions(&it.object["spec"], name)
-        })
+        near.chain(self.inside(""))
+            .filter(|it| it.is_operated())
+            .any(|it| {
+                let is_namesake = match it.namespace {
+                    "" => name == it.name,
+                    _ => name.contains(it.name),
+                };
+                is_namesake || mentions(&it.object["spec"], name)
+            })
     }
 
     /// Whether an operator may make the pods that a Service selects.
@@ -92,7 +114,10 @@ impl<'a> Contents<'a> {
             _ => it.is_operated() && (is_named(it.name) || is_named(&it.kind.to_lowercase())),
         };
         self.siblings(service).iter().any(Held::is_operated)
-            || self.inside(service.namespace).chain(self.inside("")).any(makes)
+            || self
+                .inside(service.namespace)
+                .chain(self.inside(""))
+                .any(makes)
             || ["pods", "deployments", "daemonsets", "statefulsets"]
                 .iter()
                 .any(|resource| self.may(service, &["create"], resource))

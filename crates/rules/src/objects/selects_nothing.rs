@@ -58,7 +58,10 @@ fn knows_all(cluster: &Contents<'_>, kind: &str, namespace: &str) -> bool {
 }
 
 fn is_workload(object: &Value) -> bool {
-    matches!(object["kind"].text(), "DaemonSet" | "Deployment" | "StatefulSet")
+    matches!(
+        object["kind"].text(),
+        "DaemonSet" | "Deployment" | "StatefulSet"
+    )
 }
 
 fn shown(labels: &Value) -> String {
@@ -83,20 +86,41 @@ fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'
                 shown(selector),
                 service.namespace
             );
-            let workloads = cluster.siblings(service).iter().filter_map(|it| Some((it, it.pod()?)));
+            let workloads = cluster
+                .siblings(service)
+                .iter()
+                .filter_map(|it| Some((it, it.pod()?)));
             let help = match workloads.min_by_key(|(it, _)| it.name != service.name) {
-                Some((one, pod)) => format!("the pods of {one} have `{}`", shown(&pod["metadata"]["labels"])),
+                Some((one, pod)) => format!(
+                    "the pods of {one} have `{}`",
+                    shown(&pod["metadata"]["labels"])
+                ),
                 None => "select the labels of a workload's pod template".into(),
             };
-            report.add(owner, selector.entries()[0].1.origin.or(selector.origin), message, help);
+            report.add(
+                owner,
+                selector.entries()[0].1.origin.or(selector.origin),
+                message,
+                help,
+            );
         }
         return;
     }
     let pods = backends.iter().filter_map(|it| it.pod());
-    let ports = pods.flat_map(|pod| containers(&pod["spec"])).flat_map(|it| it["ports"].items());
+    let ports = pods
+        .flat_map(|pod| containers(&pod["spec"]))
+        .flat_map(|it| it["ports"].items());
     let ports = Vec::from_iter(ports.flat_map(|it| [&it["containerPort"], &it["name"]]));
-    let known = Vec::from_iter(ports.iter().filter(|it| !it.is_null()).map(|it| it.scalar_text()));
-    let targets = spec["ports"].items().iter().map(|it| it.get("targetPort").unwrap_or(&it["port"]));
+    let known = Vec::from_iter(
+        ports
+            .iter()
+            .filter(|it| !it.is_null())
+            .map(|it| it.scalar_text()),
+    );
+    let targets = spec["ports"]
+        .items()
+        .iter()
+        .map(|it| it.get("targetPort").unwrap_or(&it["port"]));
     // A pod may listen on a number that it does not list, so numbers count only if all of them miss.
     let all_miss = !known.is_empty()
         && spec["clusterIP"] != "None"
@@ -109,7 +133,10 @@ fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'
         );
         let help = match known.is_empty() {
             true => "add it to a container's `ports`".into(),
-            false => format!("add it to a container's `ports`, or make `targetPort` one of: {}", known.join(", ")),
+            false => format!(
+                "add it to a container's `ports`, or make `targetPort` one of: {}",
+                known.join(", ")
+            ),
         };
         report.add(owner, target.origin, message, help);
     }
@@ -117,19 +144,30 @@ fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'
 
 fn monitor<'a>(cluster: &Contents<'a>, monitor: &Held<'a>, report: &mut Report<'_>) {
     let (spec, owner) = (&monitor.object["spec"], &monitor.application.owner);
-    let mut namespaces = Vec::from_iter(spec["namespaceSelector"]["matchNames"].items().iter().map(Value::text));
+    let mut namespaces = Vec::from_iter(
+        spec["namespaceSelector"]["matchNames"]
+            .items()
+            .iter()
+            .map(Value::text),
+    );
     if namespaces.is_empty() {
         namespaces.push(monitor.namespace);
     }
     let neighbours = || namespaces.iter().flat_map(|it| cluster.inside(it));
-    let Ok(selector) = Selector::new(&spec["selector"]) else { return };
+    let Ok(selector) = Selector::new(&spec["selector"]) else {
+        return;
+    };
     if spec["namespaceSelector"]["any"] == true
-        || !namespaces.iter().all(|it| *it != "default" && knows_all(cluster, "Service", it))
+        || !namespaces
+            .iter()
+            .all(|it| *it != "default" && knows_all(cluster, "Service", it))
         || neighbours().any(Held::is_operated)
     {
         return;
     }
-    let is_selected = |it: &&Held<'_>| it.is_core("Service") && selector.matches(&it.object["metadata"]["labels"]);
+    let is_selected = |it: &&Held<'_>| {
+        it.is_core("Service") && selector.matches(&it.object["metadata"]["labels"])
+    };
     let services = Vec::from_iter(neighbours().filter(is_selected));
     let Some(first) = services.first() else {
         if !cluster.may(monitor, &["create"], "services") {
@@ -139,14 +177,23 @@ fn monitor<'a>(cluster: &Contents<'a>, monitor: &Held<'a>, report: &mut Report<'
         }
         return;
     };
-    let ports = || services.iter().flat_map(|it| it.object["spec"]["ports"].items());
+    let ports = || {
+        services
+            .iter()
+            .flat_map(|it| it.object["spec"]["ports"].items())
+    };
     for port in spec["endpoints"].items().iter().map(|it| &it["port"]) {
         if !port.text().is_empty() && ports().all(|it| it["name"] != *port) {
             let message = format!(
                 "{monitor} scrapes the port `{}`, which {first} lacks, so nothing would be scraped",
                 port.text()
             );
-            report.add(owner, port.origin, message, "use the name of one of the Service's ports");
+            report.add(
+                owner,
+                port.origin,
+                message,
+                "use the name of one of the Service's ports",
+            );
         }
     }
 }

@@ -51,7 +51,10 @@ rule! {
 
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
-        let mut judge = Judge { report, said: HashSet::new() };
+        let mut judge = Judge {
+            report,
+            said: HashSet::new(),
+        };
         for need in cluster.needs.iter().filter(|need| cluster.holds_up(need)) {
             let user = &cluster.held[need.user];
             judge.need(cluster, user, need, need.origin);
@@ -63,13 +66,19 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
             });
             if let Some(place) = maker.filter(|place| cluster.held[*place].kind != need.kind) {
                 let first = cluster.needs.partition_point(|it| it.user < place);
-                let further = cluster.needs[first..].iter().take_while(|it| it.user == place);
+                let further = cluster.needs[first..]
+                    .iter()
+                    .take_while(|it| it.user == place);
                 for further in further.filter(|it| cluster.holds_up(it)) {
                     judge.need(cluster, user, further, need.origin);
                 }
             }
         }
-        for held in cluster.held.iter().filter(|it| it.step.phase <= Phase::PostSync) {
+        for held in cluster
+            .held
+            .iter()
+            .filter(|it| it.step.phase <= Phase::PostSync)
+        {
             if held.is_core("PersistentVolumeClaim") {
                 judge.claim(cluster, held);
             } else if held.group == "admissionregistration.k8s.io" {
@@ -88,14 +97,26 @@ struct Judge<'j, 'r> {
 }
 
 impl Judge<'_, '_> {
-    fn need<'s>(&mut self, cluster: &'s Contents<'_>, user: &Held<'_>, need: &Need<'s>, origin: Origin) {
+    fn need<'s>(
+        &mut self,
+        cluster: &'s Contents<'_>,
+        user: &Held<'_>,
+        need: &Need<'s>,
+        origin: Origin,
+    ) {
         let Some(late) = cluster.late(user, need).filter(|late| !late.is_by_option) else {
             return;
         };
         // An app is healthy before its last hooks run, but a kind that is missing stops all of it.
         let is_past = user.step.phase == Phase::PostSync && need.kind != CRD;
         if !(is_past && late.timing == Timing::LaterApp) {
-            self.add(user, origin, need.to_string(), late.application, late.timing);
+            self.add(
+                user,
+                origin,
+                need.to_string(),
+                late.application,
+                late.timing,
+            );
         }
     }
 
@@ -105,7 +126,10 @@ impl Judge<'_, '_> {
         let is_its_class = |class: &&Held<'_>| {
             let annotations = &class.object["metadata"]["annotations"];
             let is_default = annotations["storageclass.kubernetes.io/is-default-class"] == "true";
-            class.kind == "StorageClass" && spec["storageClassName"].as_str().map_or(is_default, |it| it == class.name)
+            class.kind == "StorageClass"
+                && spec["storageClassName"]
+                    .as_str()
+                    .map_or(is_default, |it| it == class.name)
         };
         let class = cluster.inside("").find(is_its_class);
         if class.is_none_or(|it| it.object["volumeBindingMode"] != "WaitForFirstConsumer")
@@ -114,12 +138,24 @@ impl Judge<'_, '_> {
         {
             return;
         }
-        let uses = |it: &&Need<'_>| (it.kind, it.namespace, it.name) == (claim.kind, claim.namespace, claim.name);
-        let users = cluster.needs.iter().filter(uses).map(|it| &cluster.held[it.user]);
+        let uses = |it: &&Need<'_>| {
+            (it.kind, it.namespace, it.name) == (claim.kind, claim.namespace, claim.name)
+        };
+        let users = cluster
+            .needs
+            .iter()
+            .filter(uses)
+            .map(|it| &cluster.held[it.user]);
         let timed = users.map(|it| (timing(claim, it.application, it.step), it));
         if let Some((timing, first)) = timed.min_by_key(|(timing, _)| *timing) {
             let what = format!("its first user, {first}");
-            self.add(claim, claim.object["metadata"]["name"].origin, what, first.application, timing);
+            self.add(
+                claim,
+                claim.object["metadata"]["name"].origin,
+                what,
+                first.application,
+                timing,
+            );
         }
     }
 
@@ -130,8 +166,12 @@ impl Judge<'_, '_> {
         let service = neighbours.find(|it| it.is_core("Service") && reference["name"] == it.name);
         let backends = service.map(|it| cluster.backends(it)).unwrap_or_default();
         let earliest = |user: &Held<'_>| {
-            let timed = backends.iter().map(|it| (timing(user, it.application, it.step), *it));
-            timed.min_by_key(|(timing, _)| *timing).filter(|(timing, _)| *timing > Timing::Unordered)
+            let timed = backends
+                .iter()
+                .map(|it| (timing(user, it.application, it.step), *it));
+            timed
+                .min_by_key(|(timing, _)| *timing)
+                .filter(|(timing, _)| *timing > Timing::Unordered)
         };
         if webhook["failurePolicy"] == "Ignore"
             || !webhook["matchConditions"].items().is_empty()
@@ -139,28 +179,53 @@ impl Judge<'_, '_> {
         {
             return;
         }
-        for user in cluster.held.iter().filter(|it| it.step.phase <= Phase::PostSync) {
+        for user in cluster
+            .held
+            .iter()
+            .filter(|it| it.step.phase <= Phase::PostSync)
+        {
             let (own, other) = (user.application, registration.application);
             let is_registered = match std::ptr::eq(own, other) {
                 true => registration.step < user.step,
-                false => are_ordered(own, other) && sync_wave(&other.object) < sync_wave(&own.object),
+                false => {
+                    are_ordered(own, other) && sync_wave(&other.object) < sync_wave(&own.object)
+                }
             };
             if is_registered
                 && let Some((timing, backend)) = earliest(user)
                 && is_judged(cluster, webhook, user)
             {
-                let what = format!("{backend}, which answers for the webhook `{}`", webhook["name"].text());
-                self.add(user, user.object["kind"].origin, what, backend.application, timing);
+                let what = format!(
+                    "{backend}, which answers for the webhook `{}`",
+                    webhook["name"].text()
+                );
+                self.add(
+                    user,
+                    user.object["kind"].origin,
+                    what,
+                    backend.application,
+                    timing,
+                );
             }
         }
     }
 
-    fn add(&mut self, user: &Held<'_>, origin: Origin, what: String, maker: &Application, timing: Timing) {
+    fn add(
+        &mut self,
+        user: &Held<'_>,
+        origin: Origin,
+        what: String,
+        maker: &Application,
+        timing: Timing,
+    ) {
         let (own, other) = (user.application, maker.name().text());
         let (message, help) = match timing {
             Timing::InTime | Timing::Unordered => return,
             Timing::LaterStep(step) => (
-                format!("{user} is synced in {} and needs {what}, which comes in {step}", user.step),
+                format!(
+                    "{user} is synced in {} and needs {what}, which comes in {step}",
+                    user.step
+                ),
                 "give the two the same phase and wave, or put what is needed first".to_owned(),
             ),
             Timing::LaterApp => (
@@ -182,12 +247,15 @@ impl Judge<'_, '_> {
 
 /// Whether the webhook is asked when the object, or one of its pods, is created.
 fn is_judged<'a>(cluster: &Contents<'a>, webhook: &Value, user: &Held<'a>) -> bool {
-    let selects = |key: &str, labels: &Value| Selector::new(&webhook[key]).is_ok_and(|it| it.matches(labels));
+    let selects =
+        |key: &str, labels: &Value| Selector::new(&webhook[key]).is_ok_and(|it| it.matches(labels));
     let has = |list: &Value, word: &str| list.items().iter().any(|it| *it == word || *it == "*");
     let covers = |group: &str, resource: &str, object: &Value| {
         selects("objectSelector", &object["metadata"]["labels"])
             && webhook["rules"].items().iter().any(|rule| {
-                has(&rule["operations"], "CREATE") && has(&rule["apiGroups"], group) && has(&rule["resources"], resource)
+                has(&rule["operations"], "CREATE")
+                    && has(&rule["apiGroups"], group)
+                    && has(&rule["resources"], resource)
             })
     };
     let kind = user.kind.to_lowercase();
@@ -200,5 +268,9 @@ fn is_judged<'a>(cluster: &Contents<'a>, webhook: &Value, user: &Held<'a>) -> bo
     let pod = user.pod().filter(|_| user.replicas() > 0);
     (covers(user.group, &plural, user.object) || pod.is_some_and(|pod| covers("", "pods", pod)))
         && user.group != "admissionregistration.k8s.io"
-        && (user.namespace.is_empty() || selects("namespaceSelector", &cluster.namespace_labels(user.namespace)))
+        && (user.namespace.is_empty()
+            || selects(
+                "namespaceSelector",
+                &cluster.namespace_labels(user.namespace),
+            ))
 }

@@ -52,11 +52,15 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
         for need in needs.filter(|need| need.effect == Effect::Refused && cluster.holds_up(need)) {
             let user = &cluster.held[need.user];
             let own = user.application;
-            let Some(late) = cluster.late(user, need) else { continue };
+            let Some(late) = cluster.late(user, need) else {
+                continue;
+            };
             let tries = own.object["spec"]["syncPolicy"]["retry"]["limit"].as_i64();
-            let gives_up = own.is_automated() && tries.is_none_or(|tries| (0..PATIENT).contains(&tries));
+            let gives_up =
+                own.is_automated() && tries.is_none_or(|tries| (0..PATIENT).contains(&tries));
             // A namespace of the same wave is there within the first tries.
-            let is_slow = need.kind == CRD || sync_wave(&late.application.object) > sync_wave(&own.object);
+            let is_slow =
+                need.kind == CRD || sync_wave(&late.application.object) > sync_wave(&own.object);
             let is_fault = match late.timing {
                 Timing::Unordered => gives_up && is_slow,
                 timing => timing == Timing::LaterApp && late.is_by_option,

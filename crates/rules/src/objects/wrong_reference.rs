@@ -63,7 +63,8 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 _ => ("key", keys(cluster, need)),
             };
             let (user, wanted) = (&cluster.held[need.user], need.part.scalar_text());
-            let Some(known) = known.filter(|known| !known.is_empty() && !known.contains(&wanted)) else {
+            let Some(known) = known.filter(|known| !known.is_empty() && !known.contains(&wanted))
+            else {
                 continue;
             };
             if cluster.is_written(user, need.kind, need.name) && is_deployed(cluster, need) {
@@ -118,12 +119,17 @@ fn keys(cluster: &Contents<'_>, need: &Need<'_>) -> Option<Vec<String>> {
 fn ports(cluster: &Contents<'_>, need: &Need<'_>) -> Option<Vec<String>> {
     let mut known = Vec::new();
     for offer in cluster.offers_of(need.kind, need.namespace, need.name) {
-        let Maker::Object(place) = offer.by else { return None };
+        let Maker::Object(place) = offer.by else {
+            return None;
+        };
         let (service, spec) = (&cluster.held[place], &cluster.held[place].object["spec"]);
         if !service.is_core("Service") || spec["type"] == "ExternalName" {
             return None;
         }
-        let parts = spec["ports"].items().iter().flat_map(|it| [&it["port"], &it["name"]]);
+        let parts = spec["ports"]
+            .items()
+            .iter()
+            .flat_map(|it| [&it["port"], &it["name"]]);
         known.extend(parts.filter(|it| !it.is_null()).map(Value::scalar_text));
     }
     Some(known)

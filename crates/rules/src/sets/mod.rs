@@ -2,12 +2,15 @@
 
 mod application_name;
 mod application_namespace;
+mod branch_in_name;
 mod cascading_root;
 mod control_character;
+mod credentials_out_of_scope;
 mod deny_pattern_allows_all;
 mod empty_discovery;
 mod floating_revision;
 mod generator_matches_nothing;
+mod generators;
 mod invalid_argocd_field;
 mod invalid_destination;
 mod invalid_discovery_entry;
@@ -19,6 +22,7 @@ mod invalid_source;
 mod invalid_sync_option;
 mod invalid_sync_window;
 mod invalid_template;
+mod left_out_of_rollout;
 mod missing_source_file;
 mod no_manifests;
 mod parameter_outside_set;
@@ -49,8 +53,10 @@ use crate::Rule;
 pub(crate) static RULES: &[&Rule] = &[
     &application_name::RULE,
     &application_namespace::RULE,
+    &branch_in_name::RULE,
     &cascading_root::RULE,
     &control_character::RULE,
+    &credentials_out_of_scope::RULE,
     &deny_pattern_allows_all::RULE,
     &empty_discovery::RULE,
     &floating_revision::RULE,
@@ -66,6 +72,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &invalid_sync_option::RULE,
     &invalid_sync_window::RULE,
     &invalid_template::RULE,
+    &left_out_of_rollout::RULE,
     &missing_source_file::RULE,
     &no_manifests::RULE,
     &parameter_outside_set::RULE,

@@ -142,9 +142,16 @@ fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
         let Some(project) = projects.of(application).filter(|it| it.restricts_kinds) else {
             continue;
         };
-        let mut judge = Judge { application, project, report };
+        let mut judge = Judge {
+            application,
+            project,
+            report,
+        };
         for object in application.objects().filter(|it| Step::of(it).is_some()) {
-            let (kind, scope) = (&object["kind"], inventory.is_cluster_scoped(application, object));
+            let (kind, scope) = (
+                &object["kind"],
+                inventory.is_cluster_scoped(application, object),
+            );
             let name = object["metadata"]["name"].text();
             judge.object((group(object), kind.text(), scope), name, kind.origin, "");
         }

@@ -175,6 +175,8 @@ fn bad_key(name: &str, suffix: &str) -> Option<Fault> {
     let selector = Selector::from_key_suffix(suffix);
     let form =
         || "end the key in `<group>_<Kind>`, or in a bare `<Kind>` for the core group".to_owned();
+    // `_Kind` becomes `/Kind`. The others are split at that slash, and these are found by their key.
+    let is_looked_up = matches!(name, "actions" | "health" | "useOpenLibs");
     if !names.contains(&name) {
         let help = nearest(name, names)
             .map_or(format!("the types are: {}", names.join(", ")), |near| {
@@ -189,7 +191,7 @@ fn bad_key(name: &str, suffix: &str) -> Option<Fault> {
             format!("`{suffix}` is not a group and a kind, {ALL_FAIL}"),
             form(),
         ))
-    } else if suffix.starts_with('_')
+    } else if suffix.starts_with('_') && is_looked_up
         || ApiGroup::CHECK(&selector.group)
             .and(KindName::CHECK(&selector.kind))
             .is_err()

@@ -6,7 +6,9 @@ mod config_map_too_large;
 mod duplicate_setting;
 mod health_case;
 mod health_check_form;
+mod health_depends_on_order;
 mod health_result;
+mod healthy_too_soon;
 mod invalid_setting;
 mod kind_excluded;
 mod known_keys;
@@ -19,11 +21,13 @@ mod rbac_expectation;
 mod rbac_no_effect;
 mod rbac_syntax;
 mod rbac_undefined_role;
+mod rbac_wrong_project;
 mod removed_setting;
 mod scripts;
 mod sso_secret_in_config;
 mod sso_without_url;
 mod stock_setting_removed;
+mod unknown_notification;
 mod unknown_setting;
 mod wildcard_health_checks_overlap;
 
@@ -38,7 +42,9 @@ pub(crate) static RULES: &[&Rule] = &[
     &duplicate_setting::RULE,
     &health_case::RULE,
     &health_check_form::RULE,
+    &health_depends_on_order::RULE,
     &health_result::RULE,
+    &healthy_too_soon::RULE,
     &invalid_setting::RULE,
     &kind_excluded::RULE,
     &lua_closed_library::RULE,
@@ -50,10 +56,12 @@ pub(crate) static RULES: &[&Rule] = &[
     &rbac_no_effect::RULE,
     &rbac_syntax::RULE,
     &rbac_undefined_role::RULE,
+    &rbac_wrong_project::RULE,
     &removed_setting::RULE,
     &sso_secret_in_config::RULE,
     &sso_without_url::RULE,
     &stock_setting_removed::RULE,
+    &unknown_notification::RULE,
     &unknown_setting::RULE,
     &wildcard_health_checks_overlap::RULE,
 ];

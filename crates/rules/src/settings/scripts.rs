@@ -73,6 +73,32 @@ impl<'a> Scripts<'a> {
         scripts
     }
 
+    /// Each script of the user's that ran without a fault, ready to be tried on more objects.
+    pub(super) fn sound(
+        &self,
+        plan: &'a Plan,
+    ) -> impl Iterator<Item = (&'a Check, argosmith_lua::Script)> {
+        let is_sound = |check: &&Check| {
+            check.source == Source::Written
+                && self
+                    .errors
+                    .iter()
+                    .all(|it| it.script.text != check.script.text)
+        };
+        let checks = plan
+            .settings
+            .checks
+            .iter()
+            .map(|check| &**check)
+            .filter(is_sound);
+        checks.filter_map(|check| {
+            Some((
+                check,
+                argosmith_lua::Script::new(&check.script.text, libraries(check)).ok()?,
+            ))
+        })
+    }
+
     pub(super) fn errors(&self, fault: Fault) -> impl Iterator<Item = &ScriptError<'a>> {
         self.errors
             .iter()
@@ -103,13 +129,16 @@ impl ScriptError<'_> {
     }
 }
 
+fn libraries(check: &Check) -> Libraries {
+    match check.open_libs {
+        true => Libraries::Open,
+        false => Libraries::Closed,
+    }
+}
+
 /// Returns the faults of the script, each once, and adds the cases that fail to `failed`.
 fn run<'a>(check: &'a Check, failed: &mut Vec<(&'a Check, Case, Assessment)>) -> Faults {
-    let libraries = if check.open_libs {
-        Libraries::Open
-    } else {
-        Libraries::Closed
-    };
+    let libraries = libraries(check);
     let script = match argosmith_lua::Script::new(&check.script.text, libraries) {
         Ok(script) => script,
         Err(error) => return vec![(error, None)],

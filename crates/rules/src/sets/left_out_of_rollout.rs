@@ -1,0 +1,99 @@
+use argosmith_argocd::Deployment;
+use argosmith_model::Value;
+
+use crate::Report;
+
+rule! {
+    /// An Application of a set matches no step of the set's `RollingSync`.
+    ///
+    /// The rollout passes it by, and nothing syncs it until somebody does so by hand.
+    ///
+    /// # Example
+    /// ```rust
+    /// cluster!(
+    ///     argocd = argocd!(settings = settings!(params = [("applicationsetcontroller.enable.progressive.syncs", "true")])),
+    ///     ..ci()
+    /// ),
+    /// application_set!(
+    ///     name = "web",
+    ///     managed_by = ci(),
+    ///     generators = [list_generator!(elements = [values!({ "stage": "prod" })])],
+    ///     template = app!(
+    ///         name = param("stage"),
+    ///         namespace = "web",
+    ///         app_labels = [("stage", param("stage"))],
+    ///         source = helm!(repo = "https://charts.example.com", chart = "web", version = "1.2.3"),
+    ///         sync = sync!(automated = false),
+    ///     ),
+    ///     patch = patch!(set = values!({ "spec": { "strategy": { "type": "RollingSync", "rollingSync": { "steps": [
+    ///         { "matchExpressions": [{ "key": "stage", "operator": "In", "values": ["production"] }] },
+    ///     ] } } } })),
+    /// )
+    /// ```
+    ///
+    /// # Fix
+    /// ```rust
+    /// cluster!(
+    ///     argocd = argocd!(settings = settings!(params = [("applicationsetcontroller.enable.progressive.syncs", "true")])),
+    ///     ..ci()
+    /// ),
+    /// application_set!(
+    ///     name = "web",
+    ///     managed_by = ci(),
+    ///     generators = [list_generator!(elements = [values!({ "stage": "prod" })])],
+    ///     template = app!(
+    ///         name = param("stage"),
+    ///         namespace = "web",
+    ///         app_labels = [("stage", param("stage"))],
+    ///         source = helm!(repo = "https://charts.example.com", chart = "web", version = "1.2.3"),
+    ///         sync = sync!(automated = false),
+    ///     ),
+    ///     patch = patch!(set = values!({ "spec": { "strategy": { "type": "RollingSync", "rollingSync": { "steps": [
+    ///         { "matchExpressions": [{ "key": "stage", "operator": "In", "values": ["prod"] }] },
+    ///     ] } } } })),
+    /// )
+    /// ```
+    name = "left-out-of-rollout",
+    level = Warning,
+    deployment = check,
+}
+
+fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    for set in &deployment.sets {
+        let strategy = &set.object["spec"]["strategy"];
+        let steps = &strategy["rollingSync"]["steps"];
+        if strategy["type"] != "RollingSync" || steps.items().is_empty() {
+            continue;
+        }
+        let template = &set.template;
+        let generated = (deployment.applications.iter())
+            .filter(|one| one.via == template.via && one.instance.name == template.instance.name);
+        for one in generated {
+            let labels = &one.object["metadata"]["labels"];
+            let selects = |step: &Value| {
+                step["matchExpressions"]
+                    .items()
+                    .iter()
+                    .all(|it| holds(it, labels))
+            };
+            if !steps.items().iter().any(selects) {
+                let message = format!(
+                    "`{}` matches none of these steps, so it would never be synced",
+                    one.name().text()
+                );
+                let help = "make a step match its `app_labels`";
+                report.add(&template.owner, steps.origin, message, help);
+            }
+        }
+    }
+}
+
+/// As `buildAppDependencyList` has it, which knows only two operators.
+fn holds(expression: &Value, labels: &Value) -> bool {
+    let operator = expression["operator"].text();
+    match labels.get(expression["key"].text()) {
+        None => operator != "In",
+        Some(label) if expression["values"].items().contains(label) => operator == "In",
+        Some(_) => operator == "NotIn",
+    }
+}
