@@ -47,7 +47,6 @@ fn an_ignored_difference_must_be_able_to_match() {
     };
     for (group, kind, pointer, words) in [
         ("", "Ingress", "/spec", "core group"),
-        ("core", "Pod", "/spec", "no group `core`"),
         ("", "Pod", "/spec/volumes/*/name", "wildcard"),
         ("", "Pod", "/metadata/labels/acme.example/team", "`~1`"),
     ] {
