@@ -59,10 +59,6 @@ pub fn rule(name: &str) -> Option<&'static Rule> {
 fn reads_objects(name: &str) -> bool {
     let mut rules = [charts::RULES, schema::RULES].into_iter().flatten();
     rules.any(|rule| rule.name == name)
-        || [
-            "project-denies-kind",
-            "project-denies-destination",
-            "shared-object",
-        ]
-        .contains(&name)
+        || rule(name)
+            .is_some_and(|it| matches!(it.check, Check::Objects(_) | Check::PlanAndObjects(..)))
 }
