@@ -51,7 +51,7 @@ fn an_old_daemon_gets_no_flag_that_it_would_die_on() {
 fn the_daemon_stays_root_and_gets_the_proxy() {
     let pool = runner_pool!(
         docker = docker!(),
-        proxy = proxy!(https = "http://proxy:3128"),
+        proxy = proxy!(https = "http://proxy:3128", no_proxy = ["10.96.0.0/12"]),
         pod_security_context = pod_security_context!(run_as_user = 1001),
         ..linux()
     );
@@ -68,14 +68,14 @@ fn the_daemon_stays_root_and_gets_the_proxy() {
 fn what_the_user_wrote_outranks_what_docker_adds() {
     let pool = runner_pool!(
         docker = docker!(mtu = 1450),
-        env = [("DOCKER_HOST", "tcp://localhost:2375")],
+        env = [("DOCKER_HOST", "tcp://builder:2375")],
         volumes = [("work", ephemeral_claim!(size = "5Gi"))],
         ..linux()
     );
     let pod = pod(ci(), pool);
     assert_eq!(
         pod["containers"][0]["env"].named("DOCKER_HOST")["value"],
-        "tcp://localhost:2375"
+        "tcp://builder:2375"
     );
     assert_eq!(
         names(&pod["volumes"]),

@@ -135,7 +135,8 @@ fn a_pool_that_only_its_schedule_wakes_is_not_empty() {
 #[test]
 fn the_longest_pool_name_fits_a_cron_job() {
     let name = "a".repeat(45);
-    let checked = fleet![runner_pool!(name = &name, ..scheduled())].clean();
+    let pool = runner_pool!(name = &name, service_account = "runner", ..scheduled());
+    let checked = fleet![pool].clean();
     let lengths: Vec<_> = cron_jobs(&checked, &name)
         .iter()
         .map(|job| job["metadata"]["name"].text().len())

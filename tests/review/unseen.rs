@@ -24,7 +24,7 @@ fn pull_requests(repo: &str) -> Values {
 }
 
 fn preview() -> App {
-    app!(name = param("branch"), ..chart("web"))
+    app!(name = param("branch_slug"), ..chart("web"))
 }
 
 fn previews(repo: &str, template: App) -> ApplicationSet {

@@ -8,7 +8,7 @@ use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value, nearest};
 
 use super::inventory::{ANY, CRD, Contents, Held};
-use super::offers::is_built_in;
+use super::offers::{Maker, is_built_in};
 
 /// A reference from one object to another.
 #[derive(Clone, Copy)]
@@ -112,10 +112,22 @@ impl<'a> Contents<'a> {
                     && seen.insert((user.application.name().text(), kind, namespace, name))
                     && !self.is_written(user, kind, name)
                     && !self.is_operators(namespace, name)
+                    && !self.is_vouched_for(need)
             };
             let unmet = self.needs.iter().enumerate().filter(is_unmet);
             unmet.map(|(place, need)| self.gap(place, need)).collect()
         })
+    }
+
+    /// An `external_secret!` says that its store exists. That stands unless the fleet is what brings
+    /// the operator or the stores.
+    fn is_vouched_for(&self, need: &Need<'_>) -> bool {
+        let user = &self.held[need.user];
+        let mut secrets = self.offers_of("Secret", user.namespace, user.name);
+        need.kind.ends_with("SecretStore")
+            && secrets.any(|offer| matches!(offer.by, Maker::Outside))
+            && self.held.iter().all(|it| it.kind != need.kind)
+            && self.definition(user.object).is_none()
     }
 
     fn gap(&self, place: usize, need: &Need<'_>) -> Gap {
