@@ -28,6 +28,7 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
         unreadable: Vec::new(),
         paths_outside: Vec::new(),
         idle_patches: Vec::new(),
+        remarks: None,
         files,
         checkouts: Default::default(),
     };

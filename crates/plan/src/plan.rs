@@ -11,6 +11,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::checkouts::Checkouts;
 use crate::clusters::{PlannedCluster, PlannedInstance};
+use crate::handover::Remarked;
 use crate::{Content, IdlePatch, OutputFile, Unreadable, apps, arc, secrets, sets, settings};
 
 /// The sync waves of what the root Application holds.
@@ -57,6 +58,8 @@ pub struct Plan {
     pub paths_outside: Vec<Noted<String>>,
     /// The patches that were applied to nothing.
     pub idle_patches: Vec<Noted<IdlePatch>>,
+    /// What rendering has shown of the charts; none unless the command line has rendered them all.
+    pub remarks: Option<Vec<Noted<Remarked>>>,
     /// The workspace. Its paths start at the folder that holds `manifests/`, and may lead above it.
     pub(crate) files: Arc<dyn Repository>,
     pub(crate) checkouts: Checkouts,

@@ -7,6 +7,7 @@ use argosmith_tests::{Ran, Workspace, cli};
 use super::{Files, write, write_chart};
 
 const WEB: Files = &[
+    ("values-large.yaml", "size: large\n"),
     (
         "values.yaml",
         "replicaCount: 1\nworkers: 2\ndebug: false\nmonitor: {enabled: false}\nsize: 1\nhost: a\n",
@@ -132,6 +133,8 @@ fn each_mistake_in_a_chart_is_found_at_its_place() {
             web(r#"{ "workers": "many" }"#),
             r#"source = helm!(path = "wrapper")"#.into(),
             r#"source = kustomize!(path = "overlay")"#.into(),
+            published("1.0.0")
+                .replace("version", r#"value_files = ["values-large.yaml"], version"#),
         ],
         1,
     );
@@ -144,6 +147,7 @@ fn each_mistake_in_a_chart_is_found_at_its_place() {
         "config/src/apps.rs:10 mistyped-value",
         "wrapper/values.yaml:2 values-not-nested",
         "overlay/map.yaml:4 unknown-field",
+        "config/src/apps.rs:13 render-failed",
     ];
     assert_eq!(found, expected, "{report}");
     assert!(report.contains("did you mean `replicaCount`?"), "{report}");

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Context as _, Result};
+use argosmith_argocd::Checkout;
 use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE, OBJECTS_FACT};
 use argosmith_plan::{Finding, OutputFile};
 pub use committed::on_disk;
@@ -21,8 +22,8 @@ use crate::project::Evaluation;
 pub enum Depth<'a> {
     /// From these files of the apps with `render = true`. Other charts are not looked into.
     Committed(&'a [OutputFile]),
-    /// From the tools, for every app.
-    Rendered,
+    /// From the tools, for every app, with the files of this checkout.
+    Rendered(&'a Checkout),
 }
 
 /// What checking the objects gave.
@@ -51,7 +52,7 @@ type Gaps = BTreeMap<(bool, String), Vec<String>>;
 
 /// Checks the objects of a fleet that has compiled.
 pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
-    let is_rendered = matches!(depth, Depth::Rendered);
+    let is_rendered = matches!(depth, Depth::Rendered(_));
     if !is_rendered && !evaluation.output.fact::<bool>(OBJECTS_FACT)? {
         return Ok(Checked::default());
     }
@@ -59,7 +60,9 @@ pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
     let (mut deployment, mut gaps) = (inventory.deployment(), Gaps::new());
     let made = match depth {
         Depth::Committed(files) => committed::made(&inventory, &deployment, files, &mut gaps)?,
-        Depth::Rendered => rendering::made(evaluation, &inventory, &deployment, &mut gaps)?,
+        Depth::Rendered(checkout) => {
+            rendering::made(evaluation, checkout, &inventory, &deployment, &mut gaps)?
+        }
     };
     let rendered = made.iter().filter(|it| it.objects.is_some()).count();
     let mut examined = Examined {

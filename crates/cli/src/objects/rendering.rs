@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use argosmith_argocd::object::{PROJECT, argocd_kind};
-use argosmith_argocd::{Application, Deployment, Job, Reader, Tool, Unseen};
+use argosmith_argocd::{Application, Checkout, Deployment, Job, Reader, Tool, Unseen};
 use argosmith_model::Value;
 use argosmith_plan::handover::{Inventory, Made, Remark, RemarkKind};
 
 use super::Gaps;
-use crate::manifests;
 use crate::project::Evaluation;
 use crate::repository::render::{
     Capabilities, Context, Examination, Failure, ToolRenderer, in_parallel,
@@ -29,16 +28,16 @@ struct Task<'a> {
 
 pub(super) fn made(
     evaluation: &Evaluation,
+    checkout: &Checkout,
     inventory: &Inventory,
     deployment: &Deployment,
     gaps: &mut Gaps,
 ) -> Result<Vec<Made>> {
-    let checkout = manifests::unrendered_snapshot(evaluation)?.checkout;
     let both = inventory.applications.iter().zip(&deployment.applications);
     let mut written = Vec::from_iter(both.map(|(listed, one)| listed.as_written(one)));
     // A root has no sources here: what it syncs is the fleet itself.
     let below_roots = written.iter_mut().filter(|one| !one.sources.is_empty());
-    Reader::new(&checkout, None).read_sources(below_roots);
+    Reader::new(checkout, None).read_sources(below_roots);
     let tasks = tasks(inventory, deployment, &written, gaps);
 
     let context = Context::new(&evaluation.project.root, &evaluation.project.target);
@@ -53,7 +52,7 @@ pub(super) fn made(
             settings: inventory.settings.get(&application.instance.name).cloned(),
         }
     };
-    let renderer = ToolRenderer::new(&context, &checkout, &declared)?;
+    let renderer = ToolRenderer::new(&context, checkout, &declared)?;
     let run = |task: &Task<'_>, added: &Added<'_>| {
         let application = task.job.application;
         let mut capabilities = declared(application);

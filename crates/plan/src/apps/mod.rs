@@ -37,7 +37,6 @@ pub use retry::{USUAL_LIMIT, USUAL_WAIT, root_retry, secret_retry, with_usual_re
 pub use source::{Unlocated, all as sources_of, non_string, unlocated};
 pub use sync::sync_policy;
 
-use crate::handover::Remarked;
 use crate::{Noted, Plan};
 
 /// Apps and projects, lowered.
@@ -57,8 +56,6 @@ pub struct Lowered {
     pub unfit_authorities: Vec<Noted<UnfitAuthority>>,
     /// The sources that are to be rendered and cannot be.
     pub unrendered: Vec<Noted<Unrendered>>,
-    /// What rendering has shown of the charts; none unless the command line has rendered them all.
-    pub remarks: Option<Vec<Noted<Remarked>>>,
     values_files: values::Files,
 }
 

@@ -140,6 +140,6 @@ impl Plan {
         }
         examined.add_objects(&mut self.deployment);
         self.deployment.refusals = examined.refusals;
-        self.apps.remarks = examined.is_rendered.then_some(remarks);
+        self.remarks = examined.is_rendered.then_some(remarks);
     }
 }

@@ -28,7 +28,7 @@ pub(crate) static RULES: &[&Rule] = &[
 
 /// Each thing that rendering has shown, with its kind and the path of its value.
 fn remarks(plan: &Plan) -> impl Iterator<Item = (&Noted<Remarked>, &RemarkKind, String)> {
-    let all = plan.apps.remarks.iter().flatten();
+    let all = plan.remarks.iter().flatten();
     all.map(|it| (it, &it.what.remark.kind, it.what.remark.path.join(".")))
 }
 

@@ -30,7 +30,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let RemarkKind::Failed(said) = kind else {
             continue;
         };
-        let name = application(plan, remark).name().text();
+        // An app that fails on each of its clusters says so once.
+        let app = (plan.apps.apps.iter()).find(|app| app.application == remark.what.application);
+        let name = app.map_or(application(plan, remark).name().text(), |app| {
+            &app.placed.name
+        });
         let message =
             format!("`{name}` cannot be rendered, so nothing of it would be synced: {said}");
         let help = "correct the values or the files that this names";

@@ -89,14 +89,19 @@ fn misread(plan: &Plan, key: &str, value: &Value) -> Option<String> {
         Data::Float(number) => number,
         _ => return None,
     };
+    let is_tag = key.to_lowercase().ends_with("tag");
     if number.abs() >= LARGE {
         // `toYaml` prints a whole number in full, and a tag never passes through that.
-        let is_tag = key.to_lowercase().ends_with("tag");
         return (is_tag || value.as_i64().is_none()).then(|| format!("{number:e}"));
     }
     let line = plan.line_of(value.origin)?;
     let (_, rest) = line.split_once(&format!("{key}:"))?;
     let written = rest.split([',', '}', '#']).next()?.trim();
+    // The version of a file's format is often a number, and is read as one again.
+    let written = written
+        .strip_suffix(".0")
+        .filter(|_| !is_tag)
+        .unwrap_or(written);
     let is_plain = written.starts_with(|c: char| c.is_ascii_digit());
     (is_plain && written != number.to_string()).then(|| number.to_string())
 }

@@ -50,7 +50,7 @@ pub(super) fn allows(plan: &Plan) -> impl Iterator<Item = (Owner, Located<Text>,
 /// Whether the rule may yet find something in objects that only the command line sees.
 fn awaits_rendering(plan: &Plan, name: &str) -> bool {
     let is_unseen = || (plan.deployment.sources()).any(|(_, source)| source.unseen().is_some());
-    reads_objects(name) && (plan.apps.remarks.is_none() || is_unseen())
+    reads_objects(name) && (plan.remarks.is_none() || is_unseen())
 }
 
 fn check(&Outcome { plan, used, .. }: &Outcome<'_>, report: &mut Report<'_>) {

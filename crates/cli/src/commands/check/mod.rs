@@ -11,12 +11,12 @@ use argosmith_plan::Finding;
 use argosmith_plan::arc::workflows::{FACT, Tally};
 use serde::Serialize;
 
-use crate::Outcome;
 use crate::findings::{self, COMPILER, Format};
 use crate::objects::{self, Checked, Depth, Unchecked};
 use crate::project::{Build, Project};
 use crate::style::{self, count};
 use crate::workspace::checkout::slashed;
+use crate::{Outcome, manifests};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -105,7 +105,10 @@ fn check_objects(project: &Project, build: Build, render: bool) -> Result<Checke
     }
     let evaluation = build.into_evaluation(project)?;
     match render {
-        true => objects::check(&evaluation, Depth::Rendered),
+        true => objects::check(
+            &evaluation,
+            Depth::Rendered(&manifests::unrendered_snapshot(&evaluation)?.checkout),
+        ),
         false => objects::check(
             &evaluation,
             Depth::Committed(&objects::on_disk(&evaluation)?),

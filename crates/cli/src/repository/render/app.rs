@@ -122,9 +122,6 @@ fn current(
         });
     }
     objects::refuse_argocd_cm(&all, render)?;
-    if !render.applies_whole {
-        warnings.extend(objects::annotation_warning(&all));
-    }
     let files = objects::files(all, &render.namespace);
     warnings.extend(objects::size_warning(&files));
     Ok((Rendered { files, warnings }, inputs))

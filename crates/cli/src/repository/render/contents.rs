@@ -42,7 +42,7 @@ impl Contents {
         let mut files = Files::new();
         match chart.is_dir() {
             true => add_folder(&mut files, chart, "")?,
-            false => files = unpacked(&read_bytes(chart)?)?,
+            false => files = unpacked(&read_bytes(chart)?, is_wanted)?,
         }
         Contents::of(files, 0)
     }
@@ -63,7 +63,7 @@ impl Contents {
                         .insert(rest.into(), bytes);
                 }
                 Some((name, None)) if name.ends_with(".tgz") => {
-                    inner.insert(name.into(), unpacked(&bytes)?);
+                    inner.insert(name.into(), unpacked(&bytes, is_wanted)?);
                 }
                 _ if path == "values.yaml" => contents.own_values = text(&bytes),
                 _ if path == "Chart.yaml" || path == "requirements.yaml" => {
@@ -168,8 +168,8 @@ fn add_folder(files: &mut Files, folder: &Path, prefix: &str) -> Result<()> {
     Ok(())
 }
 
-/// The files of an archive, without the folder that holds them all.
-fn unpacked(archive: &[u8]) -> Result<Files> {
+/// Some files of an archive, named without the folder that holds them all.
+pub fn unpacked(archive: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Files> {
     let mut files = Files::new();
     for entry in tar::Archive::new(GzDecoder::new(archive).take(MAX_UNPACKED)).entries()? {
         let entry = entry?;

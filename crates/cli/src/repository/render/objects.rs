@@ -10,8 +10,6 @@ use crate::tools::fault;
 
 /// Argo CD's default for `reposerver.max.combined.directory.manifests.size`.
 const MAX_FOLDER_BYTES: usize = 10_000_000;
-/// What Kubernetes allows for all of an object's annotations.
-const MAX_ANNOTATION_BYTES: usize = 262_144;
 /// Leaves room under the 255 bytes that file systems allow.
 const MAX_STEM: usize = 120;
 
@@ -83,24 +81,6 @@ pub fn refuse_argocd_cm(objects: &[Value], render: &Render) -> Result<()> {
          Leave that ConfigMap out, and move its keys to `argocd!(settings = …)`."
             .to_owned(),
     ))
-}
-
-/// A warning if an object is too large for the copy that client-side apply keeps in an annotation.
-pub fn annotation_warning(objects: &[Value]) -> Option<String> {
-    let is_large = |object: &&Value| {
-        let options = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text();
-        !options.contains("ServerSideApply=true")
-            && !options.contains("Replace=true")
-            && serde_json::to_vec(object).is_ok_and(|json| json.len() > MAX_ANNOTATION_BYTES)
-    };
-    objects.iter().find(is_large).map(|object| {
-        format!(
-            "the {} `{}` is too large for client-side apply, so the sync would fail\n\
-             Add `sync = sync!(server_side_apply = true)`.",
-            object["kind"].text(),
-            name(object)
-        )
-    })
 }
 
 /// Fails if two runs of one chart differ. No value reaches the message.

@@ -7,9 +7,9 @@ use argosmith_argocd::{Job, Source, inline_values, set_parameter};
 use argosmith_model::{RepoPath, Value};
 use argosmith_plan::apps::{Chart, is_exact_version};
 
-use super::{Capabilities, ToolRenderer, parsed};
+use super::{Capabilities, ToolRenderer, packed_value_files, parsed};
 use crate::repository::render::charts::hold;
-use crate::repository::render::contents::Contents;
+use crate::repository::render::contents::{Contents, unpacked};
 use crate::repository::render::inputs::{self, Inputs};
 use crate::repository::render::trials::Trials;
 use crate::repository::render::{Examination, dependencies, objects};
@@ -68,7 +68,12 @@ impl ToolRenderer<'_> {
             parameters.push(("--set-file", format!("{}={path}", parameter["name"].text())));
         }
         let own = |key: &str| Some(options[key].text()).filter(|it| !it.is_empty());
-        let found = source.value_files.found.iter();
+        let packed = unpack_value_files(source, chart, &root.with_file_name("packed"))?;
+        let found = source
+            .value_files
+            .found
+            .iter()
+            .map(|file| root.join(&file.path));
         let call = Template {
             release: application.release(source),
             namespace: own("namespace").unwrap_or(application.namespace()),
@@ -81,10 +86,7 @@ impl ToolRenderer<'_> {
                     .collect(),
                 own => own.iter().map(Value::text).collect(),
             },
-            value_files: found
-                .map(|file| root.join(&file.path))
-                .chain([inline.clone()])
-                .collect(),
+            value_files: (packed.iter().cloned().chain(found).chain([inline.clone()])).collect(),
             parameters,
             skip_crds: options["skipCrds"] == true,
             skip_schema_validation: options["skipSchemaValidation"] == true,
@@ -113,7 +115,7 @@ impl ToolRenderer<'_> {
         let template = |values: &Value, apis: &[&str]| {
             inputs::write(&inline, argosmith_yaml::write(values).as_bytes()).ok()?;
             let mut other = call.clone();
-            other.value_files = vec![inline.clone()];
+            other.value_files = [&packed[..], std::slice::from_ref(&inline)].concat();
             other.parameters.retain(|(flag, _)| *flag == "--set-file");
             other.api_versions.extend(apis);
             objects::parse(&helm.template(chart, &other).ok()?.ok()?).ok()
@@ -131,6 +133,25 @@ impl ToolRenderer<'_> {
         examination.remarks = trials.remarks();
         Ok(examination)
     }
+}
+
+/// Puts the values files that `source` takes from its chart's archive in `folder`.
+fn unpack_value_files(source: &Source, archive: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for name in packed_value_files(source) {
+        let wanted = RepoPath::join([name.trim_start_matches('/')]);
+        match unpacked(&argosmith_yaml::read_bytes(archive)?, |it| it == wanted)?.pop_first() {
+            Some((_, bytes)) => {
+                let path = folder.join(format!("{}.yaml", paths.len()));
+                inputs::write(&path, &bytes)?;
+                paths.push(path);
+            }
+            None if name == "values.yaml"
+                || source.spec["helm"]["ignoreMissingValueFiles"] == true => {}
+            None => return Err(fault(format!("the chart has no values file {name}"))),
+        }
+    }
+    Ok(paths)
 }
 
 /// A comma would start another parameter, unless the value is a list (`cleanSetParameters`).

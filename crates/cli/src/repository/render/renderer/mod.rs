@@ -102,7 +102,9 @@ impl<'a> ToolRenderer<'a> {
     ) -> Examination {
         let source = job.source;
         let mut unseen = (source.value_files.unseen.iter()).chain(&source.parameter_files.unseen);
-        if let Some(entry) = unseen.find(|it| **it != "values.yaml") {
+        if let Some(entry) = unseen
+            .find(|it| **it != "values.yaml" && !packed_value_files(source).contains(&it.text()))
+        {
             let name = argosmith_model::credential::redacted(entry.text());
             let cause = format!("its values file {name} is not in this repository");
             return Examination::of(Err(Failure::Beyond(cause)));
@@ -243,6 +245,18 @@ fn published(source: &Source) -> Option<RemoteChart> {
         name,
         version,
     })
+}
+
+/// The values files that come with a published chart, as far as they rank below all others.
+fn packed_value_files(source: &Source) -> Vec<&str> {
+    let entries = source.spec["helm"]["valueFiles"]
+        .items()
+        .iter()
+        .map(Value::text);
+    let is_packed = |name: &&str| {
+        source.published_chart().is_some() && !name.contains(['$', ':', '*', '?', '['])
+    };
+    entries.take_while(is_packed).collect()
 }
 
 fn files(source: &Source) -> impl Iterator<Item = &File> {
