@@ -216,7 +216,7 @@ fn the_warning_names_nothing_of_an_argo_cd_that_the_run_left_alone() {
 fn the_sources_of_apps_are_read_from_the_commit_and_the_working_tree() {
     let (top, service) = (
         repository(),
-        "{apiVersion: v1, kind: Service, metadata: {name: web}}",
+        "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {clusterIP: None}}",
     );
     let web = app!(
         name = "web",
@@ -253,7 +253,7 @@ fn a_file_past_the_size_limit_is_named_and_the_rest_is_still_read() {
         let pool = runner_pool!(runners = 0..=most, ..pool("linux"));
         tree(fleet![web, pool].file(
             "web/a.yaml",
-            "{apiVersion: v1, kind: Pod, metadata: {name: a}}",
+            "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
         ))
     };
     for path in ["manifests/a.bin", "web/a.yaml"] {

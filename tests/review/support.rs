@@ -57,7 +57,25 @@ pub fn chart(name: &str) -> App {
 
 /// An object for an app's `objects`.
 pub fn manifest(api_version: &str, kind: &str) -> Values {
-    values!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "main" } })
+    let with = |name: &str, spec: Values| values!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": name }, "spec": spec });
+    // The least that the API server takes.
+    match kind {
+        "Service" => with("main", values!({ "clusterIP": "None" })),
+        "PersistentVolumeClaim" => with(
+            "main",
+            values!({ "accessModes": ["ReadWriteOnce"], "resources": { "requests": { "storage": "1Gi" } } }),
+        ),
+        "CustomResourceDefinition" => with(
+            "queues.example.com",
+            values!({
+                "group": "example.com",
+                "scope": "Namespaced",
+                "names": { "kind": "Queue", "plural": "queues" },
+                "versions": [{ "name": "v1", "storage": true, "schema": { "openAPIV3Schema": { "type": "object" } } }],
+            }),
+        ),
+        _ => values!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": "main" } }),
+    }
 }
 
 /// A fleet in a repository that also holds `files`.

@@ -127,7 +127,7 @@ fn no_change_to_such_a_set_is_a_plain_update() {
     for (after, wanted) in [
         (previews("api", preview()), "set-may-delete"),
         (
-            previews("web", app!(name = param("branch_slug"), ..preview())),
+            previews("web", app!(name = param("head_short_sha"), ..preview())),
             "set-may-delete",
         ),
         (

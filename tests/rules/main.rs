@@ -3,6 +3,7 @@
 mod mistakes;
 mod objects;
 mod order;
+mod schema;
 
 use std::collections::HashSet;
 

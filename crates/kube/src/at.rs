@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use argosmith_argocd::object::is_cluster_scoped;
 use argosmith_argocd::{Refusal, RefusalKind};
 use argosmith_model::{Data, Str, Value, credential};
 
@@ -166,6 +167,10 @@ impl<'a> At<'a> {
         steps
     }
 
+    pub fn is_below(&self, key: &str) -> bool {
+        (self.steps().iter()).any(|step| matches!(step, Step::Key(it) if *it == key))
+    }
+
     pub fn path(&self) -> Vec<Str> {
         let text = |step| match step {
             Step::Key(key) => Str::from(key),
@@ -198,7 +203,10 @@ impl<'a> At<'a> {
             Step::Index(_) => false,
         };
         let text = self.scalar_text();
-        !(self.is_map() || self.is_list() || self.steps().iter().any(is_risky))
+        // Any field of a custom kind may be meant for a secret.
+        let is_known = is_cluster_scoped(self.object()).is_some() || self.is_below("metadata");
+        is_known
+            && !(self.is_map() || self.is_list() || self.steps().iter().any(is_risky))
             && text.len() <= 80
             && !text.contains(['\n', '='])
             && !text.contains("://")
@@ -231,6 +239,26 @@ impl<'a> At<'a> {
         );
     }
 
+    /// Refuses the value for not being `wanted`: "a string".
+    pub fn mistyped(&self, wanted: &str) {
+        let is_quoted =
+            self.text().parse::<f64>().is_ok() || matches!(self.text(), "true" | "false");
+        let help = match wanted {
+            "a string" if !self.is_map() && !self.is_list() && !self.is_null() => {
+                "put it in quotes".into()
+            }
+            "a list" if !self.is_null() => "write it as an item of a list".into(),
+            "an integer" | "a number" | "a boolean" if is_quoted => "remove the quotes".into(),
+            _ => format!("write {wanted}"),
+        };
+        let message = format!(
+            "{} is {}, and must be {wanted}",
+            self.name(),
+            self.type_name()
+        );
+        self.report(Sort::Mistyped, message, help);
+    }
+
     /// Refuses the object for lacking this field.
     pub fn missing(&self, when: &str) {
         let state = if self.is_null() {
@@ -247,6 +275,15 @@ impl<'a> At<'a> {
         let before = self.faults.found.borrow().len();
         check();
         self.faults.found.borrow_mut().drain(before..).count() == 0
+    }
+
+    /// Keeps of what `check` finds only the unknown fields and the wrong types.
+    pub fn decode_only(&self, check: impl FnOnce()) {
+        let before = self.faults.found.borrow().len();
+        check();
+        let mut found = self.faults.found.borrow_mut();
+        let added = found.split_off(before).into_iter();
+        found.extend(added.filter(|it| it.sort != Sort::Invalid));
     }
 
     /// Whether a value of the wrong type has been found.

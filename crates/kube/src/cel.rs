@@ -5,8 +5,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
-use argosmith_model::{Value, object};
-use kube_cel::{CompiledSchema, ErrorKind, Validator};
+use argosmith_model::{Data, Value, object};
+use kube_cel::{CompiledSchema, ErrorKind, ValidationError, Validator};
 use regex::Regex;
 
 use crate::at::{At, Sort};
@@ -55,8 +55,7 @@ impl Cel {
             .items()
             .iter()
             .filter(|it| !it["rule"].text().contains("oldSelf"));
-        let rules =
-            Value::list(rules.map(|it| object! { "rule": &it["rule"], "message": &it["message"] }));
+        let rules = Value::list(rules.map(|it| object! { "rule": &it["rule"] }));
         if rules.items().is_empty() {
             return;
         }
@@ -68,15 +67,20 @@ impl Cel {
             .or_insert_with(|| kube_cel::compile_schema(&json(&own)));
         let validator = self.validator.get_or_init(Validator::new);
         let errors = validator
-            .validate_compiled(compiled, &json(at.value), None)
+            .validate_compiled(compiled, &json(&without_nulls(at)), None)
             .err();
         for error in errors.into_iter().flatten() {
-            if error.kind == ErrorKind::ValidationFailure {
+            if error.kind == ErrorKind::ValidationFailure || reads_absent(&error, schema, at) {
+                let rule = schema[RULES]
+                    .items()
+                    .iter()
+                    .find(|it| it["rule"] == error.rule.as_str());
+                let said = rule.and_then(|it| it["message"].as_str());
                 let one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
                 let message = format!(
                     "{} breaks a rule of its CRD ({})",
                     at.name(),
-                    one_line(&error.message)
+                    one_line(said.unwrap_or("it does not hold"))
                 );
                 at.report(
                     Sort::Invalid,
@@ -85,6 +89,35 @@ impl Cel {
                 );
             }
         }
+    }
+}
+
+/// Whether a rule failed on reading an optional field that is absent, which the API server refuses too.
+///
+/// In a macro or an optional access Go may go on where this library stops.
+fn reads_absent(error: &ValidationError, schema: &Value, value: &Value) -> bool {
+    let key = error
+        .message
+        .split_once("No such key: ")
+        .map(|(_, key)| key);
+    key.is_some_and(|key| {
+        schema["properties"].get(key).is_some()
+            && value[key].is_null()
+            && error.rule.contains(&format!("self.{key}"))
+    }) && ![".all(", ".exists", ".?", "[?", "null"]
+        .iter()
+        .any(|it| error.rule.contains(it))
+}
+
+/// To Kubernetes' `has`, a field that is null is absent.
+fn without_nulls(value: &Value) -> Value {
+    match &value.data {
+        Data::List(items) => Vec::from_iter(items.iter().map(without_nulls)).into(),
+        Data::Map(entries) => {
+            let given = entries.iter().filter(|(_, it)| !it.is_null());
+            Value::map(given.map(|(key, it)| (key, without_nulls(it))))
+        }
+        _ => value.clone(),
     }
 }
 

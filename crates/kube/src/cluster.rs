@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use argosmith_argocd::object::{argocd_kind, group};
-use argosmith_argocd::{Application, Deployment, Platform};
+use argosmith_argocd::{Application, Deployment, Platform, Source};
 use argosmith_model::{Value, Version, nearest};
 
 use crate::at::{Fault, Sort, either};
@@ -17,9 +17,11 @@ pub enum Served<'a> {
     Builtin {
         name: &'static str,
         minors: RangeInclusive<u32>,
+        /// Whether the cluster's version is past the data.
+        is_newer: bool,
     },
-    /// A CRD gives it this schema.
-    Custom(&'a Value),
+    /// It is one of these `versions` of a CRD: several apps may hold the CRD.
+    Custom(Vec<&'a Value>),
     /// It may be served, with a schema that is not at hand.
     Unknown,
     Not(Fault),
@@ -71,18 +73,12 @@ impl<'a> Added<'a> {
 pub struct Clusters<'a> {
     deployment: &'a Deployment,
     added: HashMap<&'a str, Added<'a>>,
-    /// Whether some Applications are not known, or not where they deploy to.
-    is_open: bool,
 }
 
 impl<'a> Clusters<'a> {
     pub fn of(deployment: &'a Deployment) -> Self {
         let mut added = HashMap::<_, Added<'_>>::new();
-        let mut is_open = deployment.sets.iter().any(|set| set.unseen().is_some());
-        let name = |object: &'a Value| (object["kind"].text(), object["metadata"]["name"].text());
-        let applications = deployment.applications.iter().map(|one| &one.object);
-        let followed = applications.chain(deployment.objects.iter().map(|one| &one.object));
-        let followed = HashSet::<_>::from_iter(followed.map(name));
+        let hiding = deployment.hiding_applications();
         for (cluster, platform) in &deployment.platforms {
             let added = added.entry(cluster.as_str()).or_default();
             platform
@@ -92,19 +88,13 @@ impl<'a> Clusters<'a> {
         }
         for application in &deployment.applications {
             let added = added.entry(application.cluster.as_str()).or_default();
-            added.is_open |= application.sources.iter().any(|it| it.unseen().is_some());
-            is_open |= application.cluster.is_empty();
-            for object in application.objects() {
-                added.add(object);
-                is_open |= argocd_kind(object).is_some_and(|kind| kind != "AppProject")
-                    && !followed.contains(&name(object));
-            }
+            let is_unread =
+                |it: &Source| it.unseen().is_some() || it.problems_met().next().is_some();
+            added.is_open |= application.sources.iter().any(is_unread);
+            added.is_open |= hiding.contains(application.instance.name.as_str());
+            application.objects().for_each(|object| added.add(object));
         }
-        Clusters {
-            deployment,
-            added,
-            is_open,
-        }
+        Clusters { deployment, added }
     }
 
     pub fn serve(&self, application: &Application, object: &Value) -> Served<'a> {
@@ -135,8 +125,11 @@ impl<'a> Clusters<'a> {
             .copied()
             .filter(|_| !application.cluster.is_empty())
         {
-            let schema = defined.find_map(|spec| schema_of(spec, api));
-            return schema.map_or_else(|| unserved(last, api, kind), Served::Custom);
+            let versions = Vec::from_iter(defined.filter_map(|spec| version_of(spec, api)));
+            return match versions.is_empty() {
+                true => unserved(last, api, kind),
+                false => Served::Custom(versions),
+            };
         }
         if builtin::has_group(group(object)) {
             let version = platform.and_then(|it| Version::parse(it.kubernetes_version.text()));
@@ -147,7 +140,6 @@ impl<'a> Clusters<'a> {
         let is_promised = application.option("SkipDryRunOnMissingResource", object) == Some("true");
         if is_declared
             || is_promised
-            || self.is_open
             || added.is_open
             || added.groups.contains(group(object))
             || platform.is_none()
@@ -198,6 +190,7 @@ fn own_kind(object: &Value, minor: Option<u32>, is_declared: bool) -> Served<'st
         return Served::Builtin {
             name: found.name,
             minors: shared(found),
+            is_newer: minor.is_some_and(|it| it > newest),
         };
     }
     let is_removed = found.is_some_and(|it| it.minors.end() < range.start());
@@ -264,10 +257,9 @@ fn served_versions(spec: &Value) -> impl Iterator<Item = &Value> {
     (spec["versions"].items().iter()).filter(|version| version["served"] != false)
 }
 
-fn schema_of<'a>(spec: &'a Value, api: &str) -> Option<&'a Value> {
+fn version_of<'a>(spec: &'a Value, api: &str) -> Option<&'a Value> {
     let name = api.split_once('/')?.1;
-    let version = served_versions(spec).find(|version| version["name"] == name)?;
-    Some(&version["schema"]["openAPIV3Schema"])
+    served_versions(spec).find(|version| version["name"] == name)
 }
 
 fn unserved<'a>(spec: &Value, api: &str, kind: &str) -> Served<'a> {

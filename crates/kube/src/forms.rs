@@ -108,9 +108,12 @@ pub fn named(name: &str) -> Option<Form> {
         "absolute-path" => ("an absolute path", "start it with `/`", |it| {
             it.starts_with('/')
         }),
+        "json-path" => ("a path into the object", "start it with `.`", |it| {
+            it.starts_with('.')
+        }),
         "schedule" => (
             "a cron schedule",
-            "write five fields, like \"0 8 * * mon-fri\", and give a time zone in `timeZone`",
+            "write five fields, like \"0 8 * * mon-fri\"",
             is_schedule,
         ),
         "time-zone" => (
@@ -254,6 +257,10 @@ fn is_time(text: &str) -> bool {
 }
 
 fn is_schedule(text: &str) -> bool {
+    let zoned = text
+        .split_once(' ')
+        .filter(|(zone, _)| zone.contains("TZ="));
+    let text = zoned.map_or(text, |(_, rest)| rest.trim());
     match text.strip_prefix('@') {
         Some("yearly" | "annually" | "monthly" | "weekly" | "daily" | "midnight" | "hourly") => {
             true

@@ -17,7 +17,7 @@ use argosmith_argocd::{Deployment, Refusal, Rendering, Source};
 use argosmith_model::Value;
 
 use crate::apply::Apply;
-use crate::at::{At, Fault, Faults};
+use crate::at::{At, Fault, Faults, Sort};
 use crate::cel::Cel;
 use crate::cluster::{Clusters, Served};
 use crate::schema::Walker;
@@ -45,7 +45,7 @@ pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
                 apply,
             );
             let alike = judged.entry(key).or_default();
-            let known = alike.iter().position(|it| it.1 == served && it.0 == object);
+            let known = alike.iter().position(|it| it.0 == object && it.1 == served);
             let known = known.unwrap_or_else(|| {
                 let faults = judge(object, &served, apply, &cel);
                 alike.push((object, served, faults));
@@ -79,23 +79,39 @@ fn judge(object: &Value, served: &Served<'_>, apply: Apply, cel: &Cel) -> Vec<Fa
         faults.finish(apply)
     };
     let mut faults = match served {
-        Served::Builtin { name, minors } => {
-            let mut fewest: Option<Vec<Fault>> = None;
-            for minor in minors.clone().rev() {
-                let faults = walk(minor, &|walker, at| walker.builtin(name, at));
-                if fewest.as_ref().is_none_or(|it| faults.len() < it.len()) {
-                    fewest = Some(faults);
-                }
-                if fewest.as_ref().is_some_and(Vec::is_empty) {
-                    break;
-                }
-            }
-            fewest.unwrap_or_default()
+        Served::Builtin {
+            name,
+            minors,
+            is_newer,
+        } => {
+            let each = minors.clone().rev();
+            let mut faults =
+                fewest(each.map(|minor| walk(minor, &|walker, at| walker.builtin(name, at))));
+            // A field that is like no other may have come with that version.
+            faults.retain(|it| !is_newer || it.sort != Sort::UnknownField(Vec::new()));
+            faults
         }
-        Served::Custom(schema) => walk(builtin::newest(), &|walker, at| walker.custom(schema, at)),
+        Served::Custom(versions) => {
+            let judge = |version: &&Value| {
+                walk(builtin::newest(), &|walker, at| walker.custom(version, at))
+            };
+            fewest(versions.iter().map(judge))
+        }
         Served::Unknown => walk(builtin::newest(), &|walker, at| walker.metadata(at)),
         Served::Not(fault) => return vec![fault.clone()],
     };
     faults.extend(apply.size_fault(object));
     faults
+}
+
+/// Where it is not known which of several schemas holds, the kindest one does.
+fn fewest(verdicts: impl Iterator<Item = Vec<Fault>>) -> Vec<Fault> {
+    let mut found = Vec::new();
+    for faults in verdicts {
+        if faults.is_empty() {
+            return faults;
+        }
+        found.push(faults);
+    }
+    found.into_iter().min_by_key(Vec::len).unwrap_or_default()
 }

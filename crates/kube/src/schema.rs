@@ -32,13 +32,20 @@ impl Walker<'_> {
     /// Checks a whole object of the built-in type `name`.
     pub fn builtin(&self, name: &str, at: &At<'_>) {
         self.typed(name, at);
+        self.metadata(at);
     }
 
-    /// Checks a whole custom resource.
-    pub fn custom(&self, schema: &Value, at: &At<'_>) {
+    /// Checks a whole custom resource against one of its CRD's `versions`.
+    pub fn custom(&self, version: &Value, at: &At<'_>) {
         self.metadata(at);
+        let schema = &version["schema"]["openAPIV3Schema"];
         if schema.is_map() {
-            let stored = custom::defaulted(schema, at.value);
+            let mut sent = at.value.clone();
+            // A status that has an endpoint of its own is not taken from the object.
+            if version["subresources"]["status"].is_map() {
+                sent.remove("status");
+            }
+            let stored = custom::defaulted(schema, &sent);
             let at = at.holding(&stored);
             self.walk(schema, &at, Mode::Custom, true);
             if !at.is_undecodable() {
@@ -50,11 +57,18 @@ impl Walker<'_> {
     /// Checks what every kind has.
     pub fn metadata(&self, at: &At<'_>) {
         self.typed("meta.v1.ObjectMeta", &at.key("metadata"));
+        builtin::identity(at, self.minor);
     }
 
     fn typed(&self, name: &str, at: &At<'_>) {
         if let Some(schema) = builtin::definition(name, self.minor) {
             self.walk(schema, at, Mode::Go, false);
+            if at.is_map() {
+                builtin::validate(name, at, self.minor, &|schema, at| {
+                    let whole = custom::defaulted(schema, at);
+                    self.walk(schema, &at.holding(&whole), Mode::Custom, false)
+                });
+            }
         }
     }
 
@@ -63,7 +77,10 @@ impl Walker<'_> {
             return;
         }
         if let Some(name) = schema["$ref"].as_str().filter(|_| mode == Mode::Go) {
-            return self.typed(name, at);
+            return match schema["unchecked"] == true {
+                true => at.decode_only(|| self.typed(name, at)),
+                false => self.typed(name, at),
+            };
         }
         if !has_type(schema, at) {
             return;
@@ -73,8 +90,17 @@ impl Walker<'_> {
             Data::List(_) => self.list(schema, at, mode),
             _ => {}
         }
-        if mode != Mode::Go || at.is_set() {
-            self.keywords(schema, at);
+        // Server-side apply cuts a number down to its Go type, where decoding refuses it.
+        let is_cut = mode == Mode::Go && self.apply.is_server_side() && schema["format"] == "int32";
+        let cut = at
+            .as_i64()
+            .filter(|_| is_cut)
+            .map(|it| Value::from(i64::from(it as i32)));
+        let at = cut
+            .as_ref()
+            .map_or_else(|| at.clone(), |cut| at.holding(cut));
+        if mode != Mode::Go || at.is_set() || schema["pointer"] == true {
+            self.keywords(schema, &at);
         }
     }
 
@@ -104,7 +130,6 @@ impl Walker<'_> {
         }
         for name in schema["required"].items() {
             let (field, own) = (at.key(name.text()), &properties[name.text()]);
-            // Go sees an absent struct as an empty one, and that is what is then checked.
             let is_missing = match mode {
                 Mode::Go => !field.is_set() && (field.is_null() || own["minimum"] != 0),
                 _ => at.get(name.text()).is_none(),
@@ -151,20 +176,32 @@ impl Walker<'_> {
     }
 
     fn list(&self, schema: &Value, at: &At<'_>, mode: Mode) {
-        let (items, empty) = (&schema["items"], Value::object([]));
+        let items = &schema["items"];
+        // Go makes an empty item of a null one.
+        let empty = match items["type"].text() {
+            "string" => Value::from(""),
+            "" => Value::object([]),
+            _ => Value::NULL,
+        };
         let keys = schema["x-kubernetes-list-map-keys"].items();
         // Only server-side apply holds a built-in kind's lists to their keys.
         let is_keyed = (mode != Mode::Go || self.apply.is_server_side())
             && (!keys.is_empty() || schema["x-kubernetes-list-type"] == "set");
         let mut seen = Vec::new();
         for item in at.each() {
-            match item.is_null() && mode == Mode::Go && items.get("$ref").is_some() {
+            match item.is_null() && mode == Mode::Go {
                 true => self.walk(items, &item.holding(&empty), mode, false),
                 false if items.is_map() => self.walk(items, &item, mode, false),
                 false => {}
             }
             if !is_keyed {
                 continue;
+            }
+            if item.is_null() && mode == Mode::Go {
+                item.refuse(
+                    "is null, which server-side apply does not allow",
+                    "remove it",
+                );
             }
             let part = |key: &Value| match (&item[key.text()], key.text()) {
                 (part, "protocol") if part.is_null() && mode == Mode::Go => Value::from("TCP"),
@@ -266,7 +303,7 @@ fn has_type(schema: &Value, at: &At<'_>) -> bool {
         "object" => (at.is_map(), "a map"),
         "string" => (is_text, "a string"),
         "array" => (at.is_list(), "a list"),
-        "boolean" => (at.as_bool().is_some(), "`true` or `false`"),
+        "boolean" => (at.as_bool().is_some(), "a boolean"),
         "integer" => (is_integer(), "an integer"),
         "number" => (number(at).is_some(), "a number"),
         "quantity" => (is_text || number(at).is_some(), "a quantity"),
@@ -290,23 +327,7 @@ fn has_type(schema: &Value, at: &At<'_>) -> bool {
         return false;
     }
     if !fits {
-        let is_quoted = at.text().parse::<f64>().is_ok() || matches!(at.text(), "true" | "false");
-        let help = match wanted {
-            "a string" if !at.is_map() && !at.is_list() && !at.is_null() => {
-                "put it in quotes".into()
-            }
-            "a list" if !at.is_null() => "write it as an item of a list".into(),
-            "an integer" | "a number" | "`true` or `false`" if is_quoted => {
-                "remove the quotes".into()
-            }
-            _ => format!("write {wanted}"),
-        };
-        let message = format!(
-            "{} is {}, and must be {wanted}",
-            at.named_value(),
-            at.type_name()
-        );
-        at.report(Sort::Mistyped, message, help);
+        at.mistyped(wanted);
     }
     fits
 }

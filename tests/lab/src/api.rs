@@ -51,6 +51,35 @@ impl Api {
         }
     }
 
+    /// Sends an object of the namespace `default` as a dry run. Returns the status and the answer.
+    pub(crate) fn dry_run(&self, object: &Value, is_server_side: bool) -> (u16, String) {
+        let api = text(&object["apiVersion"]);
+        let group = format!("/{}/{api}", if api == "v1" { "api" } else { "apis" });
+        let is_it = |it: &Value| it["kind"] == object["kind"] && !text(&it["name"]).contains('/');
+        let Some(resource) = self.items(&group, "resources").into_iter().find(is_it) else {
+            return (404, "the cluster has no such kind".into());
+        };
+        let namespace = if resource["namespaced"] == true {
+            "/namespaces/default"
+        } else {
+            ""
+        };
+        let all = format!("{group}{namespace}/{}", text(&resource["name"]));
+        let query = "dryRun=All&fieldValidation=Strict&fieldManager=lab";
+        let name = text(&object["metadata"]["name"]).bytes();
+        let name = String::from_iter(name.map(|byte| format!("%{byte:02x}")));
+        let (method, path, media) = match is_server_side {
+            true => (
+                "PATCH",
+                format!("{all}/{name}?{query}&force=true"),
+                "application/apply-patch+yaml",
+            ),
+            false => ("POST", format!("{all}?{query}"), "application/json"),
+        };
+        http::send(self.port, method, &path, media, &object.to_string())
+            .unwrap_or_else(|error| panic!("{method} {path}: {error}"))
+    }
+
     /// The objects at `path`; none if the API server does not serve it, or not yet.
     pub(crate) fn items(&self, path: &str, field: &str) -> Vec<Value> {
         match self

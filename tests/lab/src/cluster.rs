@@ -189,6 +189,12 @@ impl Cluster {
             .map(drop)
     }
 
+    /// Like [`validate`](Self::validate) for one object, and fast enough for thousands. It is created
+    /// in `default`, or applied there server-side. Returns the HTTP status and the answer.
+    pub fn dry_run(&self, object: &Value, is_server_side: bool) -> (u16, String) {
+        self.api.dry_run(object, is_server_side)
+    }
+
     fn applier(&self) -> Command {
         let mut kubectl = self.command("kubectl");
         kubectl.args([

@@ -5,7 +5,8 @@ mod clusters;
 mod instance;
 mod platform;
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ pub use clusters::{Clusters, KnownCluster};
 pub use instance::Instance;
 pub use platform::{Platform, Refusal, RefusalKind};
 
+use crate::object::{PROJECT, argocd_kind};
 use crate::{Problem, ProblemKind, Source};
 
 /// What one version of a repository deploys.
@@ -54,6 +56,26 @@ impl Deployment {
                 && (set.problems.iter()).any(|problem| problem.kind == ProblemKind::Unknowable)
         };
         self.sets.iter().filter(is_telling).map(|set| &set.template)
+    }
+
+    /// The names of the Argo CDs that may have Applications, or destinations, that are not known.
+    pub fn hiding_applications(&self) -> HashSet<&str> {
+        fn identity(object: &Value) -> (&str, &str) {
+            (object["kind"].text(), object["metadata"]["name"].text())
+        }
+        let read = (self.applications.iter().map(|one| &one.object))
+            .chain(self.sets.iter().map(|set| &set.object));
+        let followed = LazyCell::new(|| HashSet::<_>::from_iter(read.map(identity)));
+        let is_unfollowed = |object: &Value| {
+            argocd_kind(object).is_some_and(|kind| kind != PROJECT)
+                && !followed.contains(&identity(object))
+        };
+        let applications = (self.applications.iter())
+            .filter(|one| one.cluster.is_empty() || one.objects().any(is_unfollowed));
+        let unseen = self.sets.iter().filter(|set| set.unseen().is_some());
+        (applications.chain(unseen.map(|set| &set.template)))
+            .map(|one| one.instance.name.as_str())
+            .collect()
     }
 
     /// Each source of each Application.

@@ -120,7 +120,7 @@ static TYPES: LazyLock<HashMap<&str, Type>> = LazyLock::new(|| {
 
 /// The schema of the type `name` in Kubernetes 1.`minor`, with the keywords of a CRD's.
 ///
-/// It has three more. `$ref` names another type, and `form` and `keyForm` one of `forms`.
+/// `$ref` names another type, and `data/constraints.txt` explains the further ones.
 pub fn definition(name: &str, minor: u32) -> Option<&'static Value> {
     let found = TYPES.get(name)?;
     let schema = found.schemas.get(minor.checked_sub(OLDEST)? as usize)?;
@@ -182,6 +182,8 @@ fn constrain<'a>(
             "optional" => required.retain(|it| *it != field),
             "set" => schema.set("x-kubernetes-list-type", "set"),
             "keys" => schema.set("x-kubernetes-list-map-keys", list()),
+            "unchecked" => schema.set(keyword, true),
+            "pointer" => innermost(schema).set(keyword, true),
             "keyForm" => schema.set(keyword, argument),
             "enum" => innermost(schema).set(keyword, list()),
             "form" => innermost(schema).set(keyword, argument),

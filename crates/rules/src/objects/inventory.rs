@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use argosmith_argocd::hook::Step;
-use argosmith_argocd::object::{PROJECT, argocd_kind, group, is_cluster_scoped};
+use argosmith_argocd::object::{group, is_cluster_scoped};
 use argosmith_argocd::{Application, Deployment, Source};
 use argosmith_model::Value;
 
@@ -82,7 +82,7 @@ impl<'a> Inventory<'a> {
                     contents.applications.push(one);
                 }
             }
-            let hidden = hidden_applications(deployment);
+            let hidden = deployment.hiding_applications();
             for (name, contents) in &mut clusters {
                 contents.name = name;
                 let platform = deployment.platforms.get(*name);
@@ -107,27 +107,6 @@ impl<'a> Inventory<'a> {
             None => is_cluster_scoped(object),
         }
     }
-}
-
-/// The Argo CDs that may have Applications, or destinations, that are not known.
-fn hidden_applications(deployment: &Deployment) -> HashSet<&str> {
-    let sets = deployment.sets.iter();
-    let read = (deployment.applications.iter().map(|one| &one.object))
-        .chain(sets.clone().map(|set| &set.object));
-    let followed = OnceCell::<HashSet<_>>::new();
-    let identity =
-        |it: &'_ Value| format!("{}/{}", it["kind"].text(), it["metadata"]["name"].text());
-    let is_unfollowed = |object: &Value| {
-        let followed = || followed.get_or_init(|| read.clone().map(identity).collect());
-        argocd_kind(object).is_some_and(|kind| kind != PROJECT)
-            && !followed().contains(&identity(object))
-    };
-    let applications = (deployment.applications.iter())
-        .filter(|one| one.cluster.is_empty() || one.objects().any(is_unfollowed));
-    let templates = sets.filter(|set| set.unseen().is_some());
-    (applications.chain(templates.map(|set| &set.template)))
-        .map(|one| one.instance.name.as_str())
-        .collect()
 }
 
 impl<'a> Contents<'a> {
