@@ -1,7 +1,7 @@
 //! What a first sync would wait for in vain.
 
 use argosmith::prelude::*;
-use argosmith_tests::{Case, fleet};
+use argosmith_tests::{Case, ci, fleet};
 
 use crate::objects::{Together, crd, folder, object, reads, says, shop, web};
 
@@ -185,4 +185,24 @@ fn a_claim_may_wait_for_its_first_pod() {
         "its first user",
     );
     case("Immediate").fits();
+}
+
+#[test]
+fn a_declared_secret_may_precede_its_store_since_nothing_waits_for_it() {
+    let secret = secret!(
+        name = "login",
+        provider = external_secret!(store = "aws", entry = "login"),
+        also_in = [(ci(), ["shop"])],
+    );
+    let store = object("external-secrets.io/v1 ClusterSecretStore aws", "");
+    let checked = two(&[&reads("login", "a")], 1, &[&store])
+        .declare(secret)
+        .together();
+    assert!(checked.findings.is_empty(), "{}", checked.report());
+    let annotations = |name| &checked.application(name)["metadata"]["annotations"];
+    assert_eq!(
+        annotations("secret-shop-login")["argocd.argoproj.io/ignore-healthcheck"],
+        "true"
+    );
+    assert_eq!(annotations("other")["argocd.argoproj.io/sync-wave"], "0");
 }

@@ -63,18 +63,3 @@ impl Apply {
         })
     }
 }
-
-/// Whether Argo CD applies it at all. It has no use for Helm's tests and rollback hooks.
-pub fn is_applied(object: &Value) -> bool {
-    let annotations = &object["metadata"]["annotations"];
-    let hooks = |key: &str| annotations[key].text().split(',').map(str::trim);
-    let is_run = |hook: &str| {
-        let event = hook.strip_prefix("pre-").or(hook.strip_prefix("post-"));
-        matches!(event, Some("install" | "upgrade" | "delete"))
-            || matches!(hook, "" | "crd-install")
-    };
-    match annotations.get("argocd.argoproj.io/hook") {
-        Some(_) => hooks("argocd.argoproj.io/hook").any(|hook| hook != "Skip"),
-        None => hooks("helm.sh/hook").any(is_run),
-    }
-}

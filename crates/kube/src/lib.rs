@@ -13,6 +13,7 @@ mod schema;
 
 use std::collections::HashMap;
 
+use argosmith_argocd::hook::Step;
 use argosmith_argocd::{Deployment, Refusal, Rendering, Source};
 use argosmith_model::Value;
 
@@ -32,7 +33,7 @@ pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
         let sources = application.sources.iter();
         let objects = sources.flat_map(|source| source.objects().map(move |it| (source, it)));
         for (at, (source, object)) in objects.enumerate() {
-            if is_guessed(source) || !apply::is_applied(object) {
+            if is_guessed(source) || Step::of(object).is_none() {
                 continue;
             }
             let (apply, served) = (

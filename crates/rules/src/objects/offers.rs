@@ -89,7 +89,7 @@ impl<'a> Contents<'a> {
                 &application.object["spec"]["syncPolicy"],
                 &application.instance,
             );
-            if application.option("CreateNamespace", &Value::NULL) == Some("true") {
+            if creates_namespace(application) {
                 let labels = &policy["managedNamespaceMetadata"]["labels"];
                 namespace(application.namespace(), Maker::Option(application), labels);
             }
@@ -123,6 +123,10 @@ impl<'a> Contents<'a> {
             self.offers.entry(key).or_default().push(offer);
         }
     }
+}
+
+pub(super) fn creates_namespace(application: &Application) -> bool {
+    application.option("CreateNamespace", &Value::NULL) == Some("true")
 }
 
 fn is_copied(object: &Value) -> bool {

@@ -7,7 +7,7 @@ use argosmith_plan::apps::IGNORE_HEALTH;
 
 use super::inventory::{CRD, Contents, Held, is_contained};
 use super::needs::{Effect, Need};
-use super::offers::{Maker, is_built_in};
+use super::offers::{Maker, creates_namespace, is_built_in};
 
 /// When something is made, as an object that needs it sees that. Better ones come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +79,11 @@ impl<'a> Contents<'a> {
         } = *need;
         // A sync moves its own namespaces and CRDs ahead of what needs them (`adjustDeps`).
         let is_moved = kind == "Namespace" || kind == CRD;
+        // This spares each of many apps in one namespace a look at all the others.
+        let own = user.application;
+        if kind == "Namespace" && name == own.namespace() && creates_namespace(own) {
+            return None;
+        }
         let mut earliest: Option<Late<'_>> = None;
         for offer in self.offers_of(kind, namespace, name) {
             let (application, step) = match offer.by {
