@@ -14,6 +14,7 @@ mod lower;
 mod output;
 mod patch;
 mod plan;
+mod platforms;
 mod query;
 pub mod review;
 pub mod secrets;

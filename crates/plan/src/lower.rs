@@ -6,7 +6,8 @@ use argosmith_argocd::{Instance, Repository, Via};
 use argosmith_model::{Fleet, Owner, Value};
 
 use crate::{
-    Content, Plan, apps, arc, checkouts, clusters, install, review, secrets, sets, settings,
+    Content, Plan, apps, arc, checkouts, clusters, install, platforms, review, secrets, sets,
+    settings,
 };
 
 /// Lowers `fleet`, whose config crate is in `config_folder`.
@@ -54,7 +55,7 @@ pub fn lower(mut fleet: Fleet, config_folder: &str, files: Arc<dyn Repository>) 
     checkouts::read_sources(&mut plan);
     settings::finish(&mut plan);
     secrets::finish(&mut plan);
-    clusters::platforms(&mut plan);
+    platforms::lower(&mut plan);
     review::lower(&mut plan);
     emit_root_objects(&mut plan);
     plan

@@ -2,11 +2,9 @@
 
 mod cluster;
 mod instance;
-mod platform;
 pub mod versions;
 
 pub use cluster::PlannedCluster;
 pub(crate) use cluster::lower;
 pub(crate) use instance::instances;
 pub use instance::{PlannedInstance, StatedFolder};
-pub(crate) use platform::platforms;

@@ -23,7 +23,6 @@ mod mistyped_arc_field;
 mod mixed_deletion;
 pub(crate) mod no_runner_for_job;
 mod over_capacity;
-mod pod_security;
 mod pool_before_controller;
 mod pool_without_controller;
 mod proxied_api_server;
@@ -73,7 +72,6 @@ pub(crate) static RULES: &[&Rule] = &[
     &mixed_deletion::RULE,
     &no_runner_for_job::RULE,
     &over_capacity::RULE,
-    &pod_security::RULE,
     &pool_before_controller::RULE,
     &pool_without_controller::RULE,
     &proxied_api_server::RULE,

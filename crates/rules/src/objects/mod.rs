@@ -9,7 +9,8 @@ mod needs;
 mod offers;
 mod order;
 mod over_quota;
-pub(crate) mod pod_standards;
+mod pod_security;
+mod pod_standards;
 mod pods;
 mod run_time;
 mod selects_nothing;
@@ -27,6 +28,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &literal_credential::RULE,
     &missing_object::RULE,
     &over_quota::RULE,
+    &pod_security::RULE,
     &selects_nothing::RULE,
     &syncs_too_early::RULE,
     &unordered_apps::RULE,

@@ -21,7 +21,7 @@ fn contexts(spec: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// What the baseline level refuses in a pod's spec.
-pub(crate) fn beyond_baseline(spec: &Value) -> Vec<(Origin, String)> {
+pub(super) fn beyond_baseline(spec: &Value) -> Vec<(Origin, String)> {
     let mut faults = Vec::new();
     for key in ["hostNetwork", "hostPID", "hostIPC"] {
         if spec[key] == true {
@@ -74,7 +74,7 @@ pub(crate) fn beyond_baseline(spec: &Value) -> Vec<(Origin, String)> {
 }
 
 /// What the restricted level refuses besides, other than what a container [`lacks`].
-pub(crate) fn beyond_restricted(spec: &Value) -> Vec<(Origin, String)> {
+pub(super) fn beyond_restricted(spec: &Value) -> Vec<(Origin, String)> {
     let mut faults = Vec::new();
     for (key, source) in spec["volumes"].items().iter().flat_map(Value::entries) {
         if !lists(RESTRICTED_VOLUMES, key) && !source.is_null() {
@@ -102,7 +102,7 @@ pub(crate) fn beyond_restricted(spec: &Value) -> Vec<(Origin, String)> {
 
 /// The settings that the restricted level demands and a container lacks: each as a pool writes it,
 /// and as a manifest does.
-pub(crate) fn lacks(spec: &Value, container: &Value) -> Vec<[&'static str; 2]> {
+pub(super) fn lacks(spec: &Value, container: &Value) -> Vec<[&'static str; 2]> {
     let own = &container["securityContext"];
     let either = |key: &str| own[key].clone().or(&spec["securityContext"][key]);
     let is_windows = spec["os"]["name"] == "windows";

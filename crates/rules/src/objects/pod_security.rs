@@ -5,7 +5,7 @@ use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value};
 use argosmith_plan::Plan;
 
-use crate::objects::pod_standards::{beyond_baseline, beyond_restricted, lacks};
+use super::pod_standards::{beyond_baseline, beyond_restricted, lacks};
 use crate::{Inventory, Report};
 
 rule! {

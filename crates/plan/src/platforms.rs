@@ -6,12 +6,12 @@ use argosmith_model::apps::{Existing, ExistingObject};
 use argosmith_model::secrets::{Provider, Secret, Source};
 use argosmith_model::{Field, File, Given, Str, Value, object};
 
-use super::PlannedCluster;
 use crate::Plan;
+use crate::clusters::PlannedCluster;
 use crate::secrets::Provision;
 
 /// Runs once every use of a Secret is known.
-pub(crate) fn platforms(plan: &mut Plan) {
+pub(crate) fn lower(plan: &mut Plan) {
     let by_hand = Vec::from_iter(plan.fleet.all::<Secret>().flat_map(|it| by_hand(it)));
     for cluster in Vec::from_iter(plan.clusters.values().cloned()) {
         let declared = &cluster.cluster;
