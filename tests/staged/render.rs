@@ -141,6 +141,8 @@ fn what_went_unchecked_is_named() {
     let report = findings(&bare, &["--render"], 2);
     assert_eq!(report["unchecked"][0]["applications"][0], "web");
     assert_eq!(report["unchecked"][0]["failed"], true);
+    let cause = report["unchecked"][0]["cause"].text();
+    assert!(cause.contains("acme.example/never-there 1.0.0"), "{cause}");
     assert!(report["findings"].items().is_empty());
 
     helm(

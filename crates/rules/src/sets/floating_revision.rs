@@ -96,7 +96,9 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         }
     }
     for application in &deployment.applications {
-        for object in application.objects() {
+        // GitHub refuses a runner that is not recent, so a pool does well to follow `latest`.
+        let is_pinnable = |object: &&Value| object["kind"] != "AutoscalingRunnerSet";
+        for object in application.objects().filter(is_pinnable) {
             let spec = &object["spec"];
             let pods = [
                 spec,

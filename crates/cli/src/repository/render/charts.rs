@@ -30,11 +30,20 @@ pub struct Charts<'a> {
 /// A chart that `helm pull` did not bring.
 #[derive(Clone, Debug)]
 pub struct Unfetched {
-    pub chart: String,
-    said: String,
+    chart: String,
+    pub said: String,
 }
 
 impl Unfetched {
+    /// Its address without any login, and its version, which an `@` would make look like one.
+    pub fn name(&self) -> String {
+        let (address, version) = self.chart.rsplit_once('@').unwrap_or((&self.chart, ""));
+        format!(
+            "{} {version}",
+            argosmith_model::credential::redacted(address)
+        )
+    }
+
     /// Whether the repository has answered that it lacks the chart or its version.
     pub fn is_absent(&self) -> bool {
         let said = self.said.trim_end();

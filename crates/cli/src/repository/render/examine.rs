@@ -43,8 +43,9 @@ impl From<anyhow::Error> for Failure {
             error.downcast_ref::<Unfetched>(),
         ) {
             (Some(Fault(message)), _) => Failure::Refused(message.clone()),
-            (_, Some(unfetched)) if unfetched.is_absent() => {
-                Failure::NoChart(unfetched.chart.clone())
+            (_, Some(unfetched)) if unfetched.is_absent() => Failure::NoChart(unfetched.name()),
+            (_, Some(it)) => {
+                Failure::Unavailable(format!("cannot download {}: {}", it.name(), it.said))
             }
             _ => Failure::Unavailable(format!("{error:#}")),
         }

@@ -63,8 +63,18 @@ pub fn find<'a>(
             .path
             .last()
             .is_some_and(|key| defaults.commented.contains(*key));
+        // A map of keys such as `resource.exclusions` is passed on whole, and is not worth a trial.
+        let is_data = suspect.path.last().is_some_and(|key| is_dotted(key))
+            && suspect
+                .siblings
+                .entries()
+                .iter()
+                .any(|(key, _)| is_dotted(key));
         // Helm hands `global` to every chart, and teams share one block between many.
-        !is_documented && !suspect.path.contains(&"global") && !is_known(&suspect.path.join("."))
+        !is_documented
+            && !is_data
+            && !suspect.path.contains(&"global")
+            && !is_known(&suspect.path.join("."))
     });
     if suspects.len() > 1 && is_same(&without(values, &suspects)) {
         return suspects;
@@ -72,6 +82,10 @@ pub fn find<'a>(
     suspects.truncate(MAX_TRIALS);
     suspects.retain(|suspect| is_same(&without(values, std::slice::from_ref(suspect))));
     suspects
+}
+
+fn is_dotted(key: &str) -> bool {
+    key.contains(['.', '/'])
 }
 
 fn collect<'a>(
