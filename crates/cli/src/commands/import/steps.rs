@@ -39,6 +39,20 @@ fn step(steps: &mut Vec<Step>, text: impl Into<String>, commands: Vec<String>) {
     }
 }
 
+/// The patch that ends automated syncs. It leaves no empty `syncPolicy`: Argo CD removes one with a
+/// patch of its own, which can arrive late and take the next step's policy with it.
+fn pause(application: &Object) -> Value {
+    let policy = &application.value["spec"]["syncPolicy"];
+    let keeps_policy = !policy["syncOptions"].items().is_empty()
+        || !policy["retry"].is_null()
+        || !policy["managedNamespaceMetadata"].is_null();
+    let policy = match keeps_policy {
+        true => Value::map([("automated", Value::NULL)]),
+        false => Value::NULL,
+    };
+    object! { "spec": Value::map([("syncPolicy", policy)]) }
+}
+
 /// A word for a POSIX shell.
 pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=:@".contains(c);
@@ -80,11 +94,12 @@ impl Handover<'_> {
         let mut steps = Vec::new();
         let paused = (self.site.parents.iter().map(|it| &it.application))
             .filter(|it| self.is_converted(it.name()) || self.is_root(it.name()));
-        let pause = object! { "spec": Value::map([("syncPolicy", Value::map([("automated", Value::NULL)]))]) };
         step(
             &mut steps,
             "Pause the Applications that sync others, so that they undo nothing below.",
-            paused.map(|it| self.patch(it, "merge", &pause)).collect(),
+            paused
+                .map(|it| self.patch(it, "merge", &pause(it)))
+                .collect(),
         );
         step(
             &mut steps,
