@@ -50,11 +50,5 @@ rule! {
 }
 
 fn check(deployment: &Deployment, report: &mut Report<'_>) {
-    for (set, problem) in deployment.set_problems(ProblemKind::Generator) {
-        let message = format!(
-            "{}, so Argo CD would create and update none of the set's Applications",
-            problem.message
-        );
-        report.add(&set.template.owner, problem.origin, message, &problem.help);
-    }
+    super::word(deployment, ProblemKind::Generator, report);
 }

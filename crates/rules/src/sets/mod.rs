@@ -45,10 +45,10 @@ pub(crate) mod upper_case_extension;
 mod wave_inside_set;
 mod waves_without_health;
 
-use argosmith_argocd::{Application, Deployment};
+use argosmith_argocd::{Application, Deployment, ProblemKind};
 use argosmith_model::Value;
 
-use crate::Rule;
+use crate::{Report, Rule};
 
 pub(crate) static RULES: &[&Rule] = &[
     &application_name::RULE,
@@ -105,4 +105,15 @@ fn known(value: &Value) -> Option<&str> {
     value
         .as_str()
         .filter(|text| !text.contains("{{") && !text.contains(argosmith_model::PARAMETER_MARK))
+}
+
+/// Reports the problems of one kind, each of which stops a whole set.
+fn word(deployment: &Deployment, kind: ProblemKind, report: &mut Report<'_>) {
+    for (set, problem) in deployment.set_problems(kind) {
+        let message = format!(
+            "{}, so Argo CD would create and update none of the set's Applications",
+            problem.message
+        );
+        report.add(&set.template.owner, problem.origin, message, &problem.help);
+    }
 }
