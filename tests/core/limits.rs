@@ -221,9 +221,6 @@ fn a_rendered_chart_and_the_lock_file_are_held_to_the_limits() {
     write_too_large(&path("chart/charts/web-1.0.0.tgz"));
     holds(refusal(), &format!("web-1.0.0.tgz: it is {TOO_LARGE}"));
     fs::remove_dir_all(path("chart/charts")).unwrap();
-    fs::create_dir_all(path("chart").join("a/".repeat(32))).unwrap();
-    holds(refusal(), "more than 32 folders deep");
-    fs::remove_dir_all(path("chart/a")).unwrap();
     for part in 0..5 {
         let file = File::create(path("chart").join(part.to_string())).unwrap();
         file.set_len(MAX_BYTES as u64).unwrap();

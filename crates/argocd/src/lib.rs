@@ -37,5 +37,5 @@ pub use selector::Selector;
 pub use source::{
     Folder, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest, Part, Predicted, Prediction,
     Rendering, Source, Tool, Unseen, ValueFiles, chart_files, inline_values, is_manifest_name,
-    set_parameter, sources,
+    remote_parts, set_parameter, sources,
 };

@@ -3,6 +3,7 @@
 pub use crate::declarations::container::{
     ConfigMapKey, Container, Env, EnvValue, PodField, PodFieldPath, PodSecurity,
     PodSecurityContext, PullPolicy, Resources, Seccomp, SecretKey, SecurityContext,
+    VARIABLE_FIELDS,
 };
 pub use crate::declarations::controller::{ArcController, LogLevel, UpdateStrategy};
 pub use crate::declarations::modes::{Docker, Kubernetes};

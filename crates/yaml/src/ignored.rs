@@ -44,6 +44,11 @@ impl Ignored {
         self.ask(&top, &target)
     }
 
+    /// Whether Git could commit anything of the fleet.
+    pub fn applies(&mut self) -> io::Result<bool> {
+        Ok(self.top()?.is_some())
+    }
+
     /// The commit of the submodule whose folder, which is empty, this is.
     pub fn submodule(&mut self, folder: &Path) -> io::Result<Option<String>> {
         let Some(top) = self.top()?.filter(|top| top.join(".gitmodules").exists()) else {

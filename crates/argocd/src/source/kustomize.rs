@@ -91,6 +91,24 @@ impl Kustomized {
     }
 }
 
+/// What a kustomization lists that Kustomize would fetch.
+pub fn remote_parts(kustomization: &Value) -> impl Iterator<Item = &str> {
+    let lists = ["resources", "bases", "components"].map(|key| kustomization[key].items());
+    let names = lists.into_iter().flatten().map(Value::text);
+    names.filter(|name| is_remote(name))
+}
+
+fn is_remote(name: &str) -> bool {
+    name.contains([':', '?']) || name.starts_with("github.com/")
+}
+
+impl File {
+    /// Whether Kustomize takes a file of this name for a kustomization.
+    pub fn is_kustomization(&self) -> bool {
+        KUSTOMIZATION_FILES.contains(&RepoPath::name(&self.path))
+    }
+}
+
 struct Walk<'a> {
     checkout: &'a Checkout,
     named_by: Origin,
@@ -170,7 +188,7 @@ impl Walk<'_> {
 
     fn part(&mut self, folder: &str, entry: &Value, is_component: bool) -> Part {
         let name = entry.text();
-        if name.contains([':', '?']) || name.starts_with("github.com/") {
+        if is_remote(name) {
             return Part::Unseen;
         }
         let path = RepoPath::join([folder, name]);

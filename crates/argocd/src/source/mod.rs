@@ -18,7 +18,7 @@ use argosmith_model::{RepoPath, Value, nearest};
 pub use directory::is_manifest_name;
 pub use folder::Folder;
 pub use helm::{ValueFiles, chart_files, inline_values};
-pub use kustomize::{Kustomization, Kustomized, Part};
+pub use kustomize::{Kustomization, Kustomized, Part, remote_parts};
 pub use manifest::Manifest;
 pub use parameters::set_parameter;
 pub use prediction::{Predicted, Prediction};

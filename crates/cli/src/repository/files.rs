@@ -8,6 +8,8 @@ use anyhow::{Context, Result};
 use argosmith_argocd::{Content, Overlay, Repository, Stored};
 use argosmith_model::RepoPath;
 
+use argosmith_yaml::Ignored;
+
 use crate::tools::git::{Blobs, Git};
 
 const LINK: &str = "120000";
@@ -81,9 +83,9 @@ pub(super) fn work_tree(git: &Git) -> Result<Arc<dyn Repository>> {
     Ok(Arc::new(files))
 }
 
-/// The files at `top` that a commit would hold: Git's answer if it is the top of a clone.
+/// The files at `top` that a commit would hold: Git's answer, if it could commit any.
 pub fn committable(top: &Path) -> Result<Arc<dyn Repository>> {
-    match top.join(".git").exists() {
+    match Ignored::around(top).applies()? {
         true => work_tree(&Git::at(top)),
         false => folder(top, "."),
     }

@@ -1,5 +1,6 @@
 //! Containers (`validateContainerCommon` in `pkg/apis/core/validation`).
 
+use argosmith_model::arc::VARIABLE_FIELDS;
 use argosmith_model::{LabelKey, Value, nearest};
 
 use super::shared::{
@@ -118,19 +119,8 @@ pub fn variable(at: &At<'_>) {
             "fileKeyRef",
         ],
     );
-    let more = [
-        "spec.nodeName",
-        "spec.serviceAccountName",
-        "status.hostIP",
-        "status.hostIPs",
-        "status.podIP",
-        "status.podIPs",
-    ];
     if from["fieldRef"]["fieldPath"] != "spec.host" {
-        field_path(
-            &from.at("fieldRef.fieldPath"),
-            &[&POD_FIELDS[..], &more].concat(),
-        );
+        field_path(&from.at("fieldRef.fieldPath"), &VARIABLE_FIELDS);
     }
 }
 

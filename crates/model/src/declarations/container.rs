@@ -50,29 +50,34 @@ text! {
     PodFieldPath => field_path;
 }
 
+/// The fields of a pod that a variable can hold, besides one label or annotation.
+pub const VARIABLE_FIELDS: [&str; 9] = [
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
+];
+
 fn field_path(text: &str) -> crate::Checked {
-    const PATHS: [&str; 9] = [
-        "metadata.name",
-        "metadata.namespace",
-        "metadata.uid",
-        "spec.nodeName",
-        "spec.serviceAccountName",
-        "status.hostIP",
-        "status.hostIPs",
-        "status.podIP",
-        "status.podIPs",
-    ];
     let keyed = ["metadata.labels['", "metadata.annotations['"];
-    if PATHS.contains(&text)
+    if VARIABLE_FIELDS.contains(&text)
         || text.ends_with("']") && keyed.iter().any(|start| text.starts_with(start))
     {
         return Ok(());
     }
     crate::invalid(
         format!("{text:?} is not a field that a variable can hold, so no pod would start"),
-        match crate::nearest(text, PATHS) {
+        match crate::nearest(text, VARIABLE_FIELDS) {
             Some(meant) => format!("write \"{meant}\""),
-            None => format!("use one of {}, or metadata.labels['KEY']", PATHS.join(", ")),
+            None => format!(
+                "use one of {}, or metadata.labels['KEY']",
+                VARIABLE_FIELDS.join(", ")
+            ),
         },
     )
 }

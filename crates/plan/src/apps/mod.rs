@@ -26,7 +26,6 @@ pub use credentials::UnfitAuthority;
 pub use git::GIT_FACT;
 pub(crate) use git::answer as answer_from_git;
 pub use lock::{GitAnswer, LOCK_FILE, Lock};
-pub use paths::join;
 pub use placement::Placed;
 pub use plugin::{plugin_name, plugin_objects, plugin_values};
 pub use render::{

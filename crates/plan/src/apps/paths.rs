@@ -6,11 +6,6 @@ use argosmith_model::{Field, Owner, RepoPath};
 use crate::clusters::PlannedInstance;
 use crate::{Noted, Plan};
 
-/// [`RepoPath::resolve`] with an empty root, as the digests in `render.lock` have it.
-pub fn join(folder: &str, path: &str) -> Option<String> {
-    RepoPath::resolve(folder, path).map(|path| if path == "." { String::new() } else { path })
-}
-
 impl Plan {
     /// Where `path`, made from `field`, is from the repository's root; none if it must not be read.
     pub(crate) fn source_path(

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use argosmith_argocd::KUSTOMIZATION_FILES;
 use argosmith_model::apps::{App, Source};
-use argosmith_model::{Field, List, Value};
+use argosmith_model::{Field, List, RepoPath, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Placed, join, source};
+use super::{Placed, source};
 use crate::{Noted, Plan};
 
 /// The fact that lists every [`Render`].
@@ -151,7 +151,7 @@ impl Plan {
             cluster: cluster.name.to_string(),
             folder: cluster.rendered_path(&placed.name),
             source: self.source_file(owner),
-            workspace_folder: join("", &cluster.instance.folder).unwrap_or_default(),
+            workspace_folder: stamped(&cluster.instance.folder).unwrap_or_default(),
             namespace: app.namespace.text_or("default").into(),
             argocd_namespace: cluster
                 .is_local()
@@ -195,7 +195,7 @@ impl Plan {
                     .files
                     .list(&cluster.instance.local_path(path))
                     .unwrap_or_default();
-                match join("", path).filter(|_| {
+                match stamped(path).filter(|_| {
                     entries
                         .iter()
                         .any(|entry| marks.contains(&entry.name.as_str()))
@@ -256,6 +256,11 @@ impl Plan {
 /// has a plugin.
 pub fn is_rendered(app: &App, source: &Source) -> bool {
     app.render.is(false) && matches!(source, Source::Helm(_) | Source::Kustomize(_))
+}
+
+/// A path as the stamp's digest has it, where the root is empty.
+fn stamped(path: &str) -> Option<String> {
+    RepoPath::resolve(".", path).map(|path| if path == "." { String::new() } else { path })
 }
 
 /// The order of keys goes into the stamp's digest, and JSON keeps it in some builds only.

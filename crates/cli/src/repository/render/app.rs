@@ -8,23 +8,29 @@ use super::charts::{Charts, sha256};
 use super::helm::HelmChart;
 use super::kustomize::Kustomize;
 use super::stamp::Rendered;
+use super::work_tree::WorkTree;
 use super::{Context, File, Outcome, objects};
 use crate::tools::Fault;
 
 enum Source<'a> {
     Helm(HelmChart<'a>),
-    Kustomize(Kustomize),
+    Kustomize(Kustomize<'a>),
 }
 
 /// The app's files, or its fault as a problem. An error is a failure to run.
-pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Outcome> {
+pub fn render(
+    render: &Render,
+    tree: &WorkTree,
+    charts: &Charts,
+    context: &Context,
+) -> Result<Outcome> {
     let app = format!("`{}` on `{}`", render.app, render.cluster);
     let problem = |level, message: &str| Finding {
         source: Some(Place::file(&render.source)),
         ..Finding::new(level, format!("{app}: {message}"), "")
     };
     let mut outcome = Outcome::default();
-    match current(render, charts, context, &mut outcome.rendered) {
+    match current(render, tree, charts, context, &mut outcome.rendered) {
         Ok((rendered, inputs)) => {
             outcome.problems.extend(
                 rendered
@@ -43,8 +49,13 @@ pub fn render(render: &Render, charts: &Charts, context: &Context) -> Result<Out
 }
 
 /// The app's committed files, if they are current.
-pub fn committed(render: &Render, charts: &Charts, context: &Context) -> Option<Vec<File>> {
-    let (_, inputs) = gather(render, charts, context).ok()?;
+pub fn committed(
+    render: &Render,
+    tree: &WorkTree,
+    charts: &Charts,
+    context: &Context,
+) -> Option<Vec<File>> {
+    let (_, inputs) = gather(render, tree, charts).ok()?;
     let rendered = Rendered::committed(&context.manifests.join(&render.folder), &inputs)?;
     Some(files(render, rendered, &inputs))
 }
@@ -61,22 +72,12 @@ fn files(render: &Render, rendered: Rendered, inputs: &str) -> Vec<File> {
 /// The app's sources, and the digest of all that goes into them.
 fn gather<'a>(
     render: &'a Render,
+    tree: &'a WorkTree,
     charts: &Charts,
-    context: &Context,
 ) -> Result<(Vec<Source<'a>>, String)> {
-    let depth = render
-        .workspace_folder
-        .split('/')
-        .filter(|part| !part.is_empty())
-        .count();
-    let root = context
-        .workspace
-        .ancestors()
-        .nth(depth)
-        .unwrap_or(&context.workspace);
     let sources = render.steps.iter().map(|step| match step {
-        Step::Helm(step) => HelmChart::gather(step, root).map(Source::Helm),
-        Step::Kustomize(step) => Kustomize::gather(step, root).map(Source::Kustomize),
+        Step::Helm(step) => HelmChart::gather(step, tree).map(Source::Helm),
+        Step::Kustomize(step) => Kustomize::gather(step, tree).map(Source::Kustomize),
     });
     let sources: Vec<Source> = sources.collect::<Result<_>>()?;
 
@@ -101,11 +102,12 @@ fn gather<'a>(
 /// The result and the digest of its inputs. `runs` counts it if the tools had to run.
 fn current(
     render: &Render,
+    tree: &WorkTree,
     charts: &Charts,
     context: &Context,
     runs: &mut usize,
 ) -> Result<(Rendered, String)> {
-    let (sources, inputs) = gather(render, charts, context)?;
+    let (sources, inputs) = gather(render, tree, charts)?;
     if !context.rerender
         && let Some(rendered) =
             Rendered::committed(&context.manifests.join(&render.folder), &inputs)

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use argosmith_model::Value;
+use argosmith_argocd::{Checkout, Found};
+use argosmith_model::{RepoPath, Value};
 use argosmith_plan::apps::{Chart, RemoteChart, is_exact_version};
 
-use super::inputs::{self, Inputs, join};
+use super::inputs;
 use crate::tools::fault;
 
 /// A chart that a chart in the repository depends on.
@@ -22,6 +23,19 @@ pub struct Dependency {
 }
 
 impl Dependency {
+    /// Whether `path` is an archive of it that `helm dependency build` left, and that may be stale.
+    pub fn is_built_at(&self, path: &str) -> bool {
+        let version = || {
+            path.strip_prefix(&self.place)?
+                .strip_prefix('-')?
+                .strip_suffix(".tgz")
+        };
+        match &self.from {
+            Chart::Remote(_) => path == self.place,
+            Chart::Local(from) => *from != self.place && version().is_some_and(is_exact_version),
+        }
+    }
+
     /// A lock file cannot pin a range of versions.
     pub fn refuse_range(&self) -> Result<()> {
         match &self.from {
@@ -35,11 +49,10 @@ impl Dependency {
     }
 }
 
-/// Adds the chart in `folder` to `inputs`, with those of its dependencies that are in the repository.
-/// Each dependency is listed after its own.
-pub fn gather(inputs: &mut Inputs, folder: &str) -> Result<Vec<Dependency>> {
+/// The dependencies of the chart in `folder`, each listed after its own.
+pub fn gather(checkout: &Checkout, folder: &str) -> Result<Vec<Dependency>> {
     let mut found = Vec::new();
-    add_chart(inputs, folder, &mut Vec::new(), &mut found)?;
+    add_chart(checkout, folder, &mut Vec::new(), &mut found)?;
     Ok(found)
 }
 
@@ -63,7 +76,7 @@ pub fn place(dependencies: &[Dependency], root: &Path, archive: &Archive<'_>) ->
 }
 
 fn add_chart(
-    inputs: &mut Inputs,
+    checkout: &Checkout,
     folder: &str,
     parents: &mut Vec<String>,
     found: &mut Vec<Dependency>,
@@ -71,26 +84,23 @@ fn add_chart(
     if parents.iter().any(|parent| parent == folder) {
         return Err(fault(format!("the chart in {folder} depends on itself")));
     }
-    inputs.add(folder)?;
+    if !matches!(checkout.find(folder), Found::Folder(_)) {
+        return Err(fault(format!("the repository has no chart in {folder}")));
+    }
     let inside = |path: &str| within(folder, path);
-    let locked = inputs.yaml(&inside("Chart.lock")?)?;
-    for wanted in inputs.yaml(&inside("Chart.yaml")?)?["dependencies"].items() {
+    let locked = inputs::document(checkout, &inside("Chart.lock")?)?;
+    for wanted in inputs::document(checkout, &inside("Chart.yaml")?)?["dependencies"].items() {
         let (name, repo) = (wanted["name"].text(), wanted["repository"].text());
         let key = wanted["alias"].as_str().unwrap_or(name);
         let key = parents.is_empty().then(|| key.to_owned());
         let unpacked = inside(&format!("charts/{name}"))?;
-        let (place, from) = if inputs.is_folder(&unpacked)? {
+        let (place, from) = if matches!(checkout.find(&unpacked), Found::Folder(_)) {
             (unpacked.clone(), Chart::Local(unpacked))
         } else if let Some(path) = repo.strip_prefix("file://") {
             let path = inside(path)?;
             parents.push(folder.to_owned());
-            add_chart(inputs, &path, parents, found)?;
+            add_chart(checkout, &path, parents, found)?;
             parents.pop();
-            // What `helm dependency build` left there may be stale, and is not in Git.
-            let built = format!("{unpacked}-");
-            let is_version = |rest: &str| rest.strip_suffix(".tgz").is_some_and(is_exact_version);
-            let files = &mut inputs.files;
-            files.retain(|path, _| !path.strip_prefix(&built).is_some_and(is_version));
             (unpacked, Chart::Local(path))
         } else if repo.is_empty() {
             continue;
@@ -101,13 +111,13 @@ fn add_chart(
                 Chart::Remote(chart),
             )
         };
-        let vendored = inputs.take_archive(&place);
+        let vendored = checkout.file(&place).map(|file| inputs::bytes(&file));
         found.push(Dependency {
             key,
             parent: folder.into(),
             place,
             from,
-            vendored,
+            vendored: vendored.transpose()?,
         });
     }
     Ok(())
@@ -136,6 +146,6 @@ fn published(folder: &str, wanted: &Value, locked: &Value) -> Result<RemoteChart
 }
 
 pub fn within(folder: &str, path: &str) -> Result<String> {
-    join(folder, path)
+    RepoPath::resolve(folder, path)
         .ok_or_else(|| fault(format!("{path}, in {folder}, is outside the repository")))
 }

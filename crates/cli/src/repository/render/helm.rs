@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use argosmith_model::Value;
+use argosmith_argocd::chart_files;
+use argosmith_model::{RepoPath, Value};
 use argosmith_plan::apps::{Chart, HelmStep, RemoteChart, Render};
 
 use super::charts::Charts;
 use super::dependencies::{self, Dependency, within};
 use super::inputs::{self, Inputs};
+use super::work_tree::WorkTree;
 use super::{Context, objects, unknown_keys};
 use crate::tools::fault;
 use crate::tools::helm::{Helm, Template};
@@ -19,40 +21,40 @@ const ZONES: [&str; 2] = ["Etc/GMT+12", "Etc/GMT-14"];
 /// A chart with everything that it needs.
 pub struct HelmChart<'a> {
     step: &'a HelmStep,
-    inputs: Inputs,
+    tree: &'a WorkTree,
+    inputs: Inputs<'a>,
     dependencies: Vec<Dependency>,
+    value_files: Vec<String>,
 }
 
 impl<'a> HelmChart<'a> {
     /// Reads the chart's files, if it is in the repository.
-    pub fn gather(step: &'a HelmStep, root: &Path) -> Result<HelmChart<'a>> {
-        let mut helm = HelmChart {
-            step,
-            inputs: Inputs::new(root),
-            dependencies: Vec::new(),
-        };
+    pub fn gather(step: &'a HelmStep, tree: &'a WorkTree) -> Result<HelmChart<'a>> {
+        let (mut files, mut dependencies, mut value_files) = (Vec::new(), Vec::new(), Vec::new());
         if let Chart::Local(folder) = &step.chart {
-            helm.dependencies = dependencies::gather(&mut helm.inputs, folder)?;
-            helm.dependencies
-                .iter()
-                .try_for_each(Dependency::refuse_range)?;
-            for file in helm.value_files()? {
-                helm.inputs.add(&file)?;
+            let folder = RepoPath::join([folder.as_str()]);
+            dependencies = dependencies::gather(&tree.checkout, &folder)?;
+            files = chart_files(&tree.checkout, &folder).map_err(fault)?;
+            for dependency in &mut dependencies {
+                dependency.refuse_range()?;
+                files.retain(|file| !dependency.is_built_at(&file.path));
+                // An archive that Git ignores will do, since it is pinned.
+                let on_disk = || argosmith_yaml::read_bytes(&tree.top.join(&dependency.place)).ok();
+                dependency.vendored = dependency.vendored.take().or_else(on_disk);
+            }
+            for file in &step.value_files {
+                let path = within(&folder, file)?;
+                files.push(tree.file(&path)?);
+                value_files.push(path);
             }
         }
-        Ok(helm)
-    }
-
-    fn value_files(&self) -> Result<Vec<String>> {
-        match &self.step.chart {
-            Chart::Local(folder) => self
-                .step
-                .value_files
-                .iter()
-                .map(|file| within(folder, file))
-                .collect(),
-            Chart::Remote(_) => Ok(Vec::new()),
-        }
+        Ok(HelmChart {
+            step,
+            tree,
+            inputs: tree.inputs(files.iter())?,
+            dependencies,
+            value_files,
+        })
     }
 
     /// The digests of all that the output depends on, beside the step itself.
@@ -83,7 +85,7 @@ impl<'a> HelmChart<'a> {
         let values_file = scratch.path().join("values.yaml");
         let template = |values: &Value, zone: &str| -> Result<Vec<Value>> {
             inputs::write(&values_file, argosmith_yaml::write(values).as_bytes())?;
-            let own = self.value_files()?.into_iter().map(|file| root.join(file));
+            let own = self.value_files.iter().map(|file| root.join(file));
             let call = Template {
                 release: &self.step.release,
                 namespace: &render.namespace,
@@ -99,8 +101,8 @@ impl<'a> HelmChart<'a> {
                 .template(&chart, &call)?
                 .map_err(|message| {
                     let message = message.replace(&format!("{}/", root.display()), "");
-                    self.inputs
-                        .failure(format!("Helm cannot render it: {message}"))
+                    self.tree
+                        .failure(&self.inputs, format!("Helm cannot render it: {message}"))
                 })?;
             objects::parse(&text)
         };
@@ -127,7 +129,7 @@ impl<'a> HelmChart<'a> {
             Chart::Remote(chart) => return charts.archive(chart, None),
             Chart::Local(folder) => folder,
         };
-        self.inputs.stage(root)?;
+        self.tree.stage(&self.inputs, root)?;
         let archive =
             |chart: &RemoteChart, vendored: Option<&[u8]>| charts.archive(chart, vendored);
         dependencies::place(&self.dependencies, root, &archive)?;

@@ -1,134 +1,48 @@
-//! The files of the repository that one source reads.
+//! A copy of the files that one source reads.
 //!
-//! The tools run on a copy of exactly these files, so nothing that the digest misses can shape
-//! the output, and nothing is written to the user's folders. The copy is what any other
-//! checkout would give: it lacks the files that Git ignores, and its text has LF line ends.
+//! The tools run on exactly these files, so nothing that the digest misses can shape the output,
+//! and nothing is written to the user's folders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
-use argosmith_model::Value;
-use argosmith_yaml::Ignored;
+use argosmith_argocd::{Checkout, Content, File, Found};
+use argosmith_model::{RepoPath, Str, Value};
 
 use super::charts::sha256;
 use crate::tools::fault;
-use crate::tools::git::keeps_crlf;
 
 const MAX_BYTES: usize = 256 << 20;
-/// Also what ends a cycle of symbolic links.
-const MAX_DEPTH: usize = 32;
-const MAX_NAMED: usize = 10;
-/// What tools and file managers leave in a folder on one machine only.
-const LITTER: [&str; 3] = [".git", ".DS_Store", "Thumbs.db"];
 
 /// File contents by their path from the repository's root.
-pub struct Inputs {
-    root: PathBuf,
-    size: usize,
-    ignored: Ignored,
-    /// What Git ignores, of all that was asked for.
-    left_out: BTreeSet<String>,
+pub struct Inputs<'a> {
+    checkout: &'a Checkout,
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-impl Inputs {
-    pub fn new(root: &Path) -> Inputs {
-        Inputs {
-            root: root.to_owned(),
-            size: 0,
-            ignored: Ignored::around(root),
-            left_out: BTreeSet::new(),
-            files: BTreeMap::new(),
-        }
-    }
-
-    pub fn is_folder(&mut self, path: &str) -> Result<bool> {
-        Ok(self.root.join(path).is_dir() && !self.leaves_out(path)?)
-    }
-
-    pub fn is_file(&mut self, path: &str) -> Result<bool> {
-        Ok(self.root.join(path).is_file() && !self.leaves_out(path)?)
-    }
-
-    fn leaves_out(&mut self, path: &str) -> Result<bool> {
-        let is_ignored = self.ignored.holds(&self.root.join(path))?;
-        self.left_out.extend(is_ignored.then(|| path.to_owned()));
-        Ok(is_ignored)
-    }
-
-    /// The fault for a tool's failure, which may be for want of an ignored file.
-    pub fn failure(&self, message: String) -> anyhow::Error {
-        let notes = (self.left_out.iter().take(MAX_NAMED))
-            .map(|path| format!("\n{path} was left out, because Git ignores it."));
-        fault(message + &notes.collect::<String>())
-    }
-
-    /// Takes out a published chart's archive. One that Git ignores will do, since it is pinned.
-    pub fn take_archive(&mut self, path: &str) -> Option<Vec<u8>> {
-        self.left_out.remove(path);
-        self.files.remove(path);
-        argosmith_yaml::read_bytes(&self.root.join(path)).ok()
-    }
-
-    /// Adds a file, or a folder with all that is in it and that Git does not ignore.
-    pub fn add(&mut self, path: &str) -> Result<()> {
-        if self.leaves_out(path)? {
-            return Err(fault(format!(
-                "Git ignores {path}, so what it holds must not reach manifests/\n\
-                 Keep a secret in a Secret. If it holds none, commit it with `git add --force`."
-            )));
-        }
-        self.add_kept(path)
-    }
-
-    fn add_kept(&mut self, path: &str) -> Result<()> {
-        let unreadable = |error| fault(format!("cannot read {path}: {error}"));
-        if path.split('/').count() > MAX_DEPTH {
-            return Err(fault(format!(
-                "{path} is more than {MAX_DEPTH} folders deep; is there a cycle of symbolic links?"
-            )));
-        }
-        let place = self.root.join(path);
-        if place.is_dir() {
-            for entry in fs::read_dir(place).map_err(unreadable)? {
-                let name = entry.map_err(unreadable)?.file_name();
-                let name = name.to_string_lossy();
-                if let Some(child) = join(path, &name).filter(|_| !LITTER.contains(&&*name))
-                    && !self.leaves_out(&child)?
-                {
-                    self.add_kept(&child)?;
-                }
-            }
-        } else if !self.files.contains_key(path) {
-            let bytes = argosmith_yaml::read_bytes(&place).map_err(unreadable)?;
-            self.size += bytes.len();
-            if self.size > MAX_BYTES {
-                let limit = MAX_BYTES >> 20;
+impl<'a> Inputs<'a> {
+    pub fn of<'b>(
+        checkout: &'a Checkout,
+        files: impl IntoIterator<Item = &'b File>,
+    ) -> Result<Inputs<'a>> {
+        let (mut all, mut size) = (BTreeMap::new(), 0);
+        for file in files {
+            let bytes = bytes(file)?;
+            size += bytes.len();
+            if size > MAX_BYTES {
+                let (path, limit) = (&file.name, MAX_BYTES >> 20);
                 return Err(fault(format!(
                     "with {path}, its files pass the limit of {limit} MiB"
                 )));
             }
-            let bytes = match with_lf(&bytes) {
-                Some(text) if !keeps_crlf(&place)? => text,
-                _ => bytes,
-            };
-            self.files.insert(path.to_owned(), bytes);
+            all.insert(file.path.clone(), bytes);
         }
-        Ok(())
-    }
-
-    /// The first document of a file that was added; null if there is no such file.
-    pub fn yaml(&self, path: &str) -> Result<Value> {
-        let Some(bytes) = self.files.get(path) else {
-            return Ok(Value::NULL);
-        };
-        let text = argosmith_yaml::decode(bytes.clone())
-            .map_err(|error| fault(format!("cannot read {path}: {error}")))?;
-        let documents = argosmith_yaml::read(&text)
-            .map_err(|error| fault(format!("{path}:{}: {}", error.line, error.message)))?;
-        Ok(documents.into_iter().next().unwrap_or_default())
+        Ok(Inputs {
+            checkout,
+            files: all,
+        })
     }
 
     /// A line for each file. The line ends of text never count, even where they are kept.
@@ -143,27 +57,55 @@ impl Inputs {
         self.files.iter().map(line).collect()
     }
 
-    /// Copies the files into `folder`.
-    pub fn stage(&self, folder: &Path) -> Result<()> {
-        self.files
-            .iter()
-            .try_for_each(|(path, bytes)| write(&folder.join(path), bytes))
+    /// Copies the files into `root`, with those of `links` that lead to them. A file that is a link
+    /// and not among `links` becomes a copy.
+    pub fn stage(&self, root: &Path, links: &[(String, Str)]) -> Result<()> {
+        fs::create_dir_all(root)?;
+        for (path, bytes) in &self.files {
+            let folder = self.checkout.find(RepoPath::parent(path));
+            let (Found::Folder(folder), Found::File(real)) = (folder, self.checkout.find(path))
+            else {
+                continue;
+            };
+            let named = RepoPath::join([&folder, RepoPath::name(path)]);
+            let is_link = links.iter().any(|(link, _)| *link == named);
+            write(&root.join(if is_link { real } else { named }), bytes)?;
+        }
+        #[cfg(unix)]
+        for (path, target) in links {
+            let is_needed = match self.checkout.find(path) {
+                Found::File(real) | Found::Folder(real) => root.join(real).exists(),
+                // Helm fails on one in a chart.
+                found => found == Found::Nothing,
+            };
+            if is_needed {
+                fs::create_dir_all(root.join(RepoPath::parent(path)))?;
+                std::os::unix::fs::symlink(&**target, root.join(path))?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// Text with LF in place of CRLF. None if there is no CRLF, or if Git would take it for binary.
-fn with_lf(bytes: &[u8]) -> Option<Vec<u8>> {
-    if !bytes.contains(&b'\r') || bytes.contains(&0) {
-        return None;
-    }
-    let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-    let parts = lines.flat_map(|line| match line.strip_suffix(b"\r\n") {
-        Some(text) => [text, b"\n"],
-        None => [line, b""],
-    });
-    let text = parts.collect::<Vec<_>>().concat();
-    let is_text = str::from_utf8(&text).is_ok() || !text.contains(&b'\r');
-    (is_text && text.len() < bytes.len()).then_some(text)
+/// A file as it lies in a checkout.
+pub fn bytes(file: &File) -> Result<Vec<u8>> {
+    let unreadable = |error| fault(format!("cannot read {}: {error}", file.name));
+    Ok(match file.content().map_err(unreadable)? {
+        Content::Bytes(bytes) => bytes.to_vec(),
+        Content::Documents(_) => file.text().map_err(unreadable)?.into(),
+    })
+}
+
+/// The first document of a file; null if there is no such file.
+pub fn document(checkout: &Checkout, path: &str) -> Result<Value> {
+    let Some(file) = checkout.file(path) else {
+        return Ok(Value::NULL);
+    };
+    let documents = file.documents().map_err(|error| match error.line {
+        0 => fault(format!("cannot read {path}: {}", error.message)),
+        line => fault(format!("{path}:{line}: {}", error.message)),
+    })?;
+    Ok(documents.first().cloned().unwrap_or_default())
 }
 
 /// Copies a scratch folder as it is.
@@ -182,5 +124,3 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         .and_then(|()| fs::write(path, bytes))
         .with_context(|| format!("cannot write {}", path.display()))
 }
-
-pub use argosmith_plan::apps::join;

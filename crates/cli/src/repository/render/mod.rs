@@ -18,6 +18,7 @@ mod renderer;
 mod stamp;
 mod trials;
 mod unknown_keys;
+mod work_tree;
 
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,7 @@ use charts::Charts;
 pub use examine::{Examination, Failure};
 pub use parallel::in_parallel;
 pub use renderer::{Capabilities, ToolRenderer};
+use work_tree::WorkTree;
 
 /// Where and how to render.
 #[derive(Clone, Debug)]
@@ -122,9 +124,12 @@ pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Res
     let charts = Charts::new(pinned.charts, context);
     let mut outcome = Outcome::default();
     let title = |render: &Render| format!("{} on {}", render.app, render.cluster);
-    for result in in_parallel(renders, title, |render| {
-        app::render(render, &charts, context)
-    }) {
+    let results = work_tree(renders, context)?.map(|tree| {
+        in_parallel(renders, title, |render| {
+            app::render(render, &tree, &charts, context)
+        })
+    });
+    for result in results.unwrap_or_default() {
         let one = result?;
         outcome.files.extend(one.files);
         outcome.problems.extend(one.problems);
@@ -138,8 +143,15 @@ pub fn run(renders: &[Render], git: Option<GitAnswer>, context: &Context) -> Res
 /// The committed files of the apps for which they are current. No tool runs, and nothing is fetched.
 pub fn committed(renders: &[Render], context: &Context) -> Result<Vec<File>> {
     let charts = Charts::new(context.read_lock()?.charts, context).offline();
-    let files = |render| app::committed(render, &charts, context);
+    let tree = work_tree(renders, context)?;
+    let files = |render| app::committed(render, tree.as_ref()?, &charts, context);
     Ok(renders.iter().filter_map(files).flatten().collect())
+}
+
+/// None if there is nothing to render, which spares most fleets the listing.
+fn work_tree(renders: &[Render], context: &Context) -> Result<Option<WorkTree>> {
+    let around = |render: &Render| WorkTree::around(&context.workspace, &render.workspace_folder);
+    renders.first().map(around).transpose()
 }
 
 /// The lock file, unless it would be empty.

@@ -10,7 +10,7 @@ use argosmith_plan::apps::{Chart, is_exact_version};
 use super::{Capabilities, ToolRenderer, packed_value_files, parsed};
 use crate::repository::render::charts::hold;
 use crate::repository::render::contents::{Contents, unpacked};
-use crate::repository::render::inputs::{self, Inputs};
+use crate::repository::render::inputs;
 use crate::repository::render::trials::Trials;
 use crate::repository::render::{Examination, dependencies, objects};
 use crate::tools::fault;
@@ -24,7 +24,7 @@ impl ToolRenderer<'_> {
         is_repeatable: &mut bool,
     ) -> Result<PathBuf> {
         let folder = RepoPath::join([source.spec["path"].text()]);
-        let mut wanted = dependencies::gather(&mut Inputs::new(root), &folder)?;
+        let mut wanted = dependencies::gather(self.checkout, &folder)?;
         wanted.retain(|one| one.vendored.is_none());
         let is_range =
             |from: &Chart| matches!(from, Chart::Remote(it) if !is_exact_version(&it.version));

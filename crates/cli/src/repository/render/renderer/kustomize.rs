@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use argosmith_argocd::{File, Source, Tool};
+use argosmith_argocd::{File, Source, Tool, remote_parts};
 use argosmith_model::Value;
 use argosmith_plan::apps::is_exact_version;
 
@@ -62,15 +62,11 @@ impl ToolRenderer<'_> {
         let text = argosmith_yaml::write(&kustomization);
         inputs::write(&root.join(&top.path), text.as_bytes())?;
         // What is fetched may change while its address stays.
-        let is_remote =
-            |it: &Value| it.text().contains([':', '?']) || it.text().starts_with("github.com/");
         *is_repeatable = !kustomizations(source).map(File::value).any(|it| {
-            let lists = ["resources", "bases", "components"].map(|key| it[key].items());
             let is_floating = |chart: &Value| {
                 !chart["repo"].is_null() && !is_exact_version(chart["version"].text())
             };
-            lists.into_iter().flatten().any(is_remote)
-                || it["helmCharts"].items().iter().any(is_floating)
+            remote_parts(&it).next().is_some() || it["helmCharts"].items().iter().any(is_floating)
         });
         let flags = Vec::from_iter(flags.iter().map(String::as_str));
         let printed =

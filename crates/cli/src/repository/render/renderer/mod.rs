@@ -4,21 +4,18 @@ mod helm;
 mod kustomize;
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow};
-use argosmith_argocd::{
-    Application, Checkout, Content, File, Found, Job, KUSTOMIZATION_FILES, Renderer, Rendering,
-    Source, Tool,
-};
+use argosmith_argocd::{Application, Checkout, File, Job, Renderer, Rendering, Source, Tool};
 use argosmith_model::{RepoPath, Str, Value};
 use argosmith_plan::apps::RemoteChart;
 
 use super::charts::{Charts, sha256};
 use super::contents::Contents;
-use super::{Context, Examination, Failure, in_parallel, inputs, objects};
+use super::inputs::Inputs;
+use super::{Context, Examination, Failure, in_parallel, objects};
 use crate::tools::helm::Helm;
 use crate::tools::{self, fault};
 
@@ -142,14 +139,15 @@ impl<'a> ToolRenderer<'a> {
             "{tools:?} {kubernetes_version} {apis} {flags:?} {chart:?} {extra_keys:?} {:?}",
             self.links
         );
+        let inputs = Inputs::of(self.checkout, files(source))?;
         let kept = self.context.cache.with_file_name("rendered");
-        let kept = kept.join(digest(job, &around)?.replace(':', "-"));
+        let kept = kept.join(digest(job, &around, &inputs).replace(':', "-"));
         if let Some(examination) = Examination::kept(&kept) {
             return Ok(examination);
         }
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("repository");
-        self.stage(source, &root)?;
+        inputs.stage(&root, &self.links)?;
         let mut is_repeatable = true;
         let examination = match source.tool() {
             Some(Tool::Kustomize) => self.kustomize(source, &flags, &root, &mut is_repeatable)?,
@@ -186,29 +184,6 @@ impl<'a> ToolRenderer<'a> {
             false => Ok(own),
         }
     }
-
-    /// Copies what the tool reads, with the repository's links, so that it can read nothing else.
-    fn stage(&self, source: &Source, root: &Path) -> Result<()> {
-        fs::create_dir_all(root)?;
-        for file in files(source) {
-            if let Found::File(real) = self.checkout.find(&file.path) {
-                inputs::write(&root.join(real), &bytes(file)?)?;
-            }
-        }
-        #[cfg(unix)]
-        for (path, target) in &self.links {
-            let is_needed = match self.checkout.find(path) {
-                Found::File(real) | Found::Folder(real) => root.join(real).exists(),
-                // Helm fails on one in a chart.
-                found => found == Found::Nothing,
-            };
-            if is_needed {
-                fs::create_dir_all(root.join(RepoPath::parent(path)))?;
-                std::os::unix::fs::symlink(&**target, root.join(path))?;
-            }
-        }
-        Ok(())
-    }
 }
 
 /// The objects that a tool printed of the copy at `root`.
@@ -228,7 +203,7 @@ fn parsed(printed: Result<String, String>, root: &Path) -> Result<Vec<Value>, Fa
 }
 
 fn kustomizations(source: &Source) -> impl Iterator<Item = &File> {
-    files(source).filter(|it| KUSTOMIZATION_FILES.contains(&RepoPath::name(&it.path)))
+    files(source).filter(|it| it.is_kustomization())
 }
 
 /// The chart that a source takes from a Helm repository or a registry.
@@ -266,22 +241,12 @@ fn files(source: &Source) -> impl Iterator<Item = &File> {
         .map(|file| &**file)
 }
 
-fn bytes(file: &File) -> Result<Vec<u8>> {
-    let unreadable = |error| fault(format!("cannot read {}: {error}", file.name));
-    Ok(match file.content().map_err(unreadable)? {
-        Content::Bytes(bytes) => bytes.to_vec(),
-        Content::Documents(_) => file.text().map_err(unreadable)?.into(),
-    })
-}
-
 /// Of all that the result depends on.
-fn digest(job: &Job<'_>, surroundings: &str) -> Result<String> {
+fn digest(job: &Job<'_>, surroundings: &str, inputs: &Inputs<'_>) -> String {
     let (application, spec) = (job.application, &job.source.spec);
     let (name, namespace) = (application.qualified_name(), application.namespace());
-    let project = application.project();
-    let mut all = format!("{name} {namespace} {project} {spec} {surroundings}\n");
-    for file in files(job.source) {
-        all += &format!("{} {:?}\n", sha256(&bytes(file)?), file.path);
-    }
-    Ok(sha256(all.as_bytes()))
+    let (project, files) = (application.project(), inputs.digests());
+    // Here line ends count, since the tool gets the files as they are.
+    let size: usize = inputs.files.values().map(Vec::len).sum();
+    sha256(format!("{name} {namespace} {project} {spec} {surroundings} {size}\n{files}").as_bytes())
 }
