@@ -1,5 +1,6 @@
 //! The files that reach a config past Argosmith's reader: through the compiler, or `std::fs`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -15,7 +16,9 @@ use crate::workspace::checkout::slashed;
 /// An error for each of `files` that would make `plan` differ in another checkout.
 pub fn faults(project: &Project, files: BTreeSet<&Path>, plan: &str) -> Result<Vec<Finding>> {
     let (mut ignored, mut faults) = (Ignored::around(&project.root), Vec::new());
-    let has_crlf = plan.contains("\\r\\n");
+    // The plan can be huge, and most checkouts have no CRLF.
+    let has_crlf = LazyCell::new(|| plan.contains("\\r\\n"));
+    let is_shown = |line: String| *has_crlf && plan.contains(&line);
     for file in files {
         if file.starts_with(&project.target) {
             continue;
@@ -25,7 +28,7 @@ pub fn faults(project: &Project, files: BTreeSet<&Path>, plan: &str) -> Result<V
                 "Git ignores this file, and the config could copy what it holds into manifests/",
                 "keep a secret in a Secret; if the file holds none, commit it with `git add --force`",
             )
-        } else if has_crlf && shows_crlf(file, plan) && !keeps_crlf(file)? {
+        } else if longest_crlf_line(file).is_some_and(is_shown) && !keeps_crlf(file)? {
             (
                 "this file's CRLF line ends would reach manifests/, which then differs in other checkouts",
                 "read it with `argosmith::read`, or give it an `eol` in .gitattributes and check it out again",
@@ -46,16 +49,14 @@ pub fn faults(project: &Project, files: BTreeSet<&Path>, plan: &str) -> Result<V
     Ok(faults)
 }
 
-/// Whether the file's longest line is in the plan's JSON, with a CRLF.
-fn shows_crlf(file: &Path, plan: &str) -> bool {
+/// The file's longest line that ends in CRLF, as the plan's JSON would have it.
+fn longest_crlf_line(file: &Path) -> Option<String> {
     let bytes = argosmith_yaml::read_bytes(file).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    let lines = text.split_inclusive('\n');
+    let lines = text.contains('\r').then_some(&text)?.split_inclusive('\n');
     let longest = lines
         .filter(|line| line.ends_with("\r\n"))
         .max_by_key(|line| line.len());
-    longest.is_some_and(|line| {
-        let json = serde_json::Value::from(line).to_string();
-        plan.contains(&json[1..json.len() - 1])
-    })
+    let json = serde_json::Value::from(longest?).to_string();
+    Some(json[1..json.len() - 1].into())
 }
