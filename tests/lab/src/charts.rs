@@ -1,65 +1,38 @@
-//! Charts, served as a Helm repository and as a pull-only OCI registry.
+//! Charts from folders and archives.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{LazyLock, Mutex};
 
-use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use argosmith_lab::{Chart, Charts};
 
-use crate::api::text;
-use crate::http::Response;
 use crate::process::{Run, feed};
 
-const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
-
-pub(crate) struct Chart {
-    /// Its Chart.yaml.
-    metadata: Value,
-    archive: LazyLock<Vec<u8>, Box<dyn FnOnce() -> Vec<u8> + Send>>,
+/// The chart folders and `.tgz` archives in `folder`.
+pub(crate) fn read(folder: &Path) -> Charts {
+    let entries =
+        fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    Charts::new(
+        entries
+            .filter_map(|entry| chart(entry.unwrap().path()))
+            .collect(),
+    )
 }
 
-impl Chart {
-    /// `archive` runs when the chart is first fetched.
-    pub(crate) fn new(
-        metadata: Value,
-        archive: impl FnOnce() -> Vec<u8> + Send + 'static,
-    ) -> Chart {
-        Chart {
-            metadata,
-            archive: LazyLock::new(Box::new(archive)),
-        }
+fn chart(path: PathBuf) -> Option<Chart> {
+    let parse = |text: &str| serde_yaml::from_str(text).expect("a Chart.yaml is not valid");
+    if let Ok(metadata) = fs::read_to_string(path.join("Chart.yaml")) {
+        return Some(Chart::new(parse(&metadata), move || pack(&path)));
     }
-
-    fn read(path: PathBuf) -> Option<Chart> {
-        let parse = |text: &str| serde_yaml::from_str(text).expect("a Chart.yaml is not valid");
-        if let Ok(metadata) = fs::read_to_string(path.join("Chart.yaml")) {
-            return Some(Chart::new(parse(&metadata), move || pack(&path)));
-        }
-        path.extension().filter(|extension| *extension == "tgz")?;
-        let metadata = Command::new("tar")
-            .arg("-xzOf")
-            .arg(&path)
-            .args(["--wildcards", "--no-wildcards-match-slash", "*/Chart.yaml"])
-            .run();
-        Some(Chart::new(parse(&metadata), move || {
-            fs::read(path).unwrap()
-        }))
-    }
-
-    fn name(&self) -> &str {
-        text(&self.metadata["name"])
-    }
-
-    fn version(&self) -> &str {
-        text(&self.metadata["version"])
-    }
-
-    fn file_name(&self) -> String {
-        format!("{}-{}.tgz", self.name(), self.version())
-    }
+    path.extension().filter(|extension| *extension == "tgz")?;
+    let metadata = Command::new("tar")
+        .arg("-xzOf")
+        .arg(&path)
+        .args(["--wildcards", "--no-wildcards-match-slash", "*/Chart.yaml"])
+        .run();
+    Some(Chart::new(parse(&metadata), move || {
+        fs::read(path).unwrap()
+    }))
 }
 
 /// Archives a chart's folder, with the same digest for the same files.
@@ -83,81 +56,4 @@ pub(crate) fn pack(folder: &Path) -> Vec<u8> {
         folder.display()
     );
     output.stdout
-}
-
-pub(crate) struct Charts {
-    charts: Vec<Chart>,
-    /// By digest: the media type and content of all that a manifest has referred to.
-    blobs: Mutex<HashMap<String, (&'static str, Vec<u8>)>>,
-}
-
-impl Charts {
-    pub(crate) fn new(charts: Vec<Chart>) -> Charts {
-        Charts {
-            charts,
-            blobs: Mutex::default(),
-        }
-    }
-
-    pub(crate) fn read(folder: &Path) -> Charts {
-        let entries =
-            fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
-        Charts::new(
-            entries
-                .filter_map(|entry| Chart::read(entry.unwrap().path()))
-                .collect(),
-        )
-    }
-
-    pub(crate) fn respond(&self, path: &str) -> Option<Response> {
-        let json = |value: Value| Some(Response::ok("application/json", value.to_string().into()));
-        let named = |name| self.charts.iter().filter(move |chart| chart.name() == name);
-        match path.split('/').collect::<Vec<_>>()[..] {
-            ["", "index.yaml"] => {
-                let mut entries: HashMap<&str, Vec<Value>> = HashMap::new();
-                for chart in &self.charts {
-                    let mut entry = chart.metadata.clone();
-                    entry["urls"] = json!([chart.file_name()]);
-                    entries.entry(chart.name()).or_default().push(entry);
-                }
-                json(json!({"apiVersion": "v1", "entries": entries}))
-            }
-            ["", file] => {
-                let chart = self.charts.iter().find(|chart| chart.file_name() == file)?;
-                Some(Response::ok("application/gzip", chart.archive.clone()))
-            }
-            ["", name, "tags", "list"] => {
-                json(json!({"tags": named(name).map(Chart::version).collect::<Vec<_>>()}))
-            }
-            ["", _, "blobs" | "manifests", digest] if digest.starts_with("sha256:") => {
-                self.blob(digest)
-            }
-            ["", name, "manifests", version] => {
-                let chart = named(name).find(|chart| chart.version() == version)?;
-                let manifest = json!({
-                    "schemaVersion": 2,
-                    "mediaType": MANIFEST,
-                    "config": self.store("application/vnd.cncf.helm.config.v1+json", chart.metadata.to_string().into()),
-                    "layers": [self.store("application/vnd.cncf.helm.chart.content.v1.tar+gzip", chart.archive.clone())],
-                });
-                self.blob(text(
-                    &self.store(MANIFEST, manifest.to_string().into())["digest"],
-                ))
-            }
-            _ => None,
-        }
-    }
-
-    /// Returns the blob's OCI descriptor.
-    fn store(&self, media: &'static str, content: Vec<u8>) -> Value {
-        let digest = format!("sha256:{:x}", Sha256::digest(&content));
-        let descriptor = json!({"mediaType": media, "digest": digest, "size": content.len()});
-        self.blobs.lock().unwrap().insert(digest, (media, content));
-        descriptor
-    }
-
-    fn blob(&self, digest: &str) -> Option<Response> {
-        let (media, content) = self.blobs.lock().unwrap().get(digest)?.clone();
-        Some(Response::ok(media, content).with("Docker-Content-Digest", digest))
-    }
 }

@@ -1,21 +1,20 @@
 //! One API server, and what a test does with it.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::Mutex;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use argosmith_lab::play::Removal;
+use argosmith_lab::{PATIENCE, text};
 use serde_json::{Value, json};
 
-use crate::api::Api;
-use crate::controllers::{Controller, Controllers, Removal};
-use crate::process::{PATIENCE, Process, Run, port};
-use crate::{argocd, pki, tools, upstream};
-
-const TOKEN: &str = "lab-admin";
+use crate::controllers::{Controller, Controllers};
+use crate::process::Run;
+use crate::{argocd, tools, upstream};
 
 /// A Kubernetes API with garbage collection and namespaces, but no nodes.
 ///
@@ -23,148 +22,47 @@ const TOKEN: &str = "lab-admin";
 /// if they are cluster-wide.
 pub struct Cluster {
     controllers: Controllers,
-    processes: Vec<Process>,
-    api: Arc<Api>,
-    name: String,
-    home: PathBuf,
-    authority: PathBuf,
-    port: u16,
-    proxy: u16,
+    pub(crate) inner: argosmith_lab::Cluster,
+    /// By lower-case kind and by plural: the group and the kind.
+    kinds: Mutex<HashMap<String, (String, String)>>,
 }
 
 impl Cluster {
-    pub(crate) fn start(root: &Path, name: &str, proxy: u16) -> Cluster {
-        let home = root.join(name);
-        fs::create_dir(&home).unwrap();
-        tools::write_tofurc(&home);
-        let (etcd, peer, plain) = (port(), port(), port());
-        let api = Arc::new(Api::new(plain));
-        let mut cluster = Cluster {
-            controllers: Controllers::start(api.clone()),
-            processes: Vec::new(),
-            api,
-            name: name.to_owned(),
-            home,
-            authority: pki::authority_file(root),
-            port: port(),
-            proxy,
-        };
-        cluster.write_kubeconfig(&cluster.kubeconfig(), "default");
-        fs::write(
-            cluster.home.join("tokens"),
-            format!("{TOKEN},admin,admin,system:masters\n"),
-        )
-        .unwrap();
-        let certificate = pki::issue(root, &format!("cluster-{name}"), "IP:127.0.0.1");
-        fs::copy(certificate.cert, cluster.home.join("tls.crt")).unwrap();
-        fs::copy(certificate.key, cluster.home.join("tls.key")).unwrap();
-
-        let (etcd, peer) = (
-            format!("http://127.0.0.1:{etcd}"),
-            format!("http://127.0.0.1:{peer}"),
-        );
-        let etcd_server = cluster.serve(
-            "etcd",
-            &format!(
-                "--data-dir=etcd --unsafe-no-fsync --heartbeat-interval=50 --election-timeout=250
-                 --listen-client-urls={etcd} --advertise-client-urls={etcd} --listen-peer-urls={peer}
-                 --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
-            ),
-        );
-        let mut api_server = cluster.serve(
-            "kube-apiserver",
-            &format!(
-                "--etcd-servers={etcd} --bind-address=127.0.0.1 --secure-port={}
-                 --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
-                 --service-cluster-ip-range=10.96.0.0/16 --allow-privileged
-                 --tls-cert-file=tls.crt --tls-private-key-file=tls.key
-                 --token-auth-file=tokens --authorization-mode=RBAC --service-account-issuer=lab
-                 --service-account-key-file=tls.crt --service-account-signing-key-file=tls.key
-                 --enable-priority-and-fairness=false --profiling=false",
-                cluster.port
-            ),
-        );
-        let kubectl_proxy = cluster.serve(
-            "kubectl",
-            &format!("proxy --address=127.0.0.1 --port={plain}"),
-        );
-        api_server.wait_until(|| cluster.api.is_ready());
-        let mut manager = cluster.serve(
-            "kube-controller-manager",
-            "--kubeconfig=kubeconfig --secure-port=0 --leader-elect=false --kube-api-qps=200
-             --kube-api-burst=400 --controllers=garbagecollector,namespace,serviceaccount",
-        );
-        manager.wait_until(|| cluster.get("ServiceAccount", "default/default").is_some());
-        cluster.processes = vec![manager, kubectl_proxy, api_server, etcd_server];
-        cluster
-    }
-
-    pub(crate) fn serve(&self, program: &str, flags: &str) -> Process {
-        let mut command = self.command(program);
-        command
-            .current_dir(&self.home)
-            .args(flags.split_whitespace());
-        Process::start(&mut command, self.home.join(format!("{program}.log")))
-    }
-
-    pub(crate) fn write_kubeconfig(&self, path: &Path, namespace: &str) {
-        let name = &self.name;
-        let config = json!({
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [{
-                "name": name,
-                "cluster": {"server": self.server(), "certificate-authority-data": self.authority_data()},
-            }],
-            "users": [{"name": name, "user": {"token": TOKEN}}],
-            "contexts": [{"name": name, "context": {"cluster": name, "user": name, "namespace": namespace}}],
-            "current-context": name,
-        });
-        fs::write(path, config.to_string()).unwrap();
-    }
-
-    fn authority_data(&self) -> String {
-        BASE64_STANDARD.encode(fs::read(&self.authority).unwrap())
-    }
-
-    pub(crate) fn home(&self) -> &Path {
-        &self.home
+    pub(crate) fn start(lab: &argosmith_lab::Lab, name: &str) -> Cluster {
+        let inner = lab.cluster(name, &[]).unwrap();
+        tools::write_tofurc(inner.home());
+        Cluster {
+            controllers: Controllers::start(inner.api().clone()),
+            inner,
+            kinds: Mutex::default(),
+        }
     }
 
     /// The name of its kubeconfig context: `lab`, or the name given to a remote cluster.
     pub fn name(&self) -> &str {
-        &self.name
+        self.inner.name()
     }
 
     /// The API server's URL.
     pub fn server(&self) -> String {
-        format!("https://127.0.0.1:{}", self.port)
+        self.inner.server()
     }
 
     /// A kubeconfig that holds this cluster alone.
     pub fn kubeconfig(&self) -> PathBuf {
-        self.home.join("kubeconfig")
+        self.inner.kubeconfig()
     }
 
     /// The `config` key of an Argo CD cluster Secret for this cluster.
     pub fn argocd_config(&self) -> String {
-        json!({"bearerToken": TOKEN, "tlsClientConfig": {"caData": self.authority_data()}})
-            .to_string()
+        self.inner.argocd_config()
     }
 
     /// A pinned tool (`helm`, `argocd`, `tofu`, `kustomize`, `kubectl`, `actionlint`) or any other
     /// program, set up to see this cluster and what the lab serves, and nothing else.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = tools::command(program, &self.home);
-        let proxy = format!("http://127.0.0.1:{}", self.proxy);
-        command
-            .env("KUBECONFIG", self.kubeconfig())
-            .envs([("https_proxy", &proxy), ("http_proxy", &proxy)])
-            .env("no_proxy", "127.0.0.1")
-            .envs([
-                ("SSL_CERT_FILE", &self.authority),
-                ("GIT_SSL_CAINFO", &self.authority),
-            ]);
+        let mut command = self.inner.command(program);
+        command.envs(tools::cargo_variables());
         command
     }
 
@@ -177,13 +75,14 @@ impl Cluster {
     /// Applies YAML or JSON, server-side and with strict validation.
     #[track_caller]
     pub fn apply(&self, objects: &str) {
-        self.applier().run_with(objects);
+        self.inner.applier().run_with(objects);
     }
 
     /// Asks the API server whether it would accept the objects, under strict validation.
     /// Their namespaces and CRDs must exist.
     pub fn validate(&self, objects: &str) -> Result<(), String> {
-        self.applier()
+        self.inner
+            .applier()
             .arg("--dry-run=server")
             .try_run_with(objects)
             .map(drop)
@@ -192,35 +91,39 @@ impl Cluster {
     /// Like [`validate`](Self::validate) for one object, and fast enough for thousands. It is created
     /// in `default`, or applied there server-side. Returns the HTTP status and the answer.
     pub fn dry_run(&self, object: &Value, is_server_side: bool) -> (u16, String) {
-        self.api.dry_run(object, is_server_side)
-    }
-
-    fn applier(&self) -> Command {
-        let mut kubectl = self.command("kubectl");
-        kubectl.args([
-            "apply",
-            "--server-side",
-            "--force-conflicts",
-            "--validate=strict",
-            "--filename=-",
-        ]);
-        kubectl
+        let (api, version) = (self.inner.api(), text(&object["apiVersion"]));
+        let group = format!(
+            "/{}/{version}",
+            if version == "v1" { "api" } else { "apis" }
+        );
+        let is_it = |it: &Value| it["kind"] == object["kind"] && !text(&it["name"]).contains('/');
+        let Some(resource) = api.items(&group, "resources").into_iter().find(is_it) else {
+            return (404, "the cluster has no such kind".into());
+        };
+        let namespace = if resource["namespaced"] == true {
+            "/namespaces/default"
+        } else {
+            ""
+        };
+        let all = format!("{group}{namespace}/{}", text(&resource["name"]));
+        let query = "dryRun=All&fieldValidation=Strict&fieldManager=lab";
+        let name = text(&object["metadata"]["name"]).bytes();
+        let name = String::from_iter(name.map(|byte| format!("%{byte:02x}")));
+        let (method, path, media) = match is_server_side {
+            true => (
+                "PATCH",
+                format!("{all}/{name}?{query}&force=true"),
+                "application/apply-patch+yaml",
+            ),
+            false => ("POST", format!("{all}?{query}"), "application/json"),
+        };
+        api.request(method, &path, media, &object.to_string())
+            .unwrap()
     }
 
     /// Creates a namespace, unless it exists.
     pub fn namespace(&self, name: &str) {
-        self.ensure("Namespace", name, json!({"apiVersion": "v1"}));
-    }
-
-    /// Creates the object unless it exists. `object` needs no kind or name.
-    pub(crate) fn ensure(&self, kind: &str, name: &str, mut object: Value) {
-        if self.get(kind, name).is_none() {
-            let path = self.path(kind, name);
-            let (collection, bare_name) = path.rsplit_once('/').unwrap();
-            object["kind"] = json!(kind);
-            object["metadata"]["name"] = json!(bare_name);
-            self.api.send("POST", collection, Some(&object)).unwrap();
-        }
+        self.inner.api().namespace(name).unwrap();
     }
 
     /// Installs Argo CD's CRDs, with no Argo CD.
@@ -241,15 +144,13 @@ impl Cluster {
             .args(["create", "--validate=false"])
             .args(files)
             .run();
-        self.wait("the CRDs", || self.api.path(last_kind, "").is_some());
+        self.wait("the CRDs", || self.find(last_kind, "").is_some());
     }
 
     /// `None` if the object, or its whole kind, does not exist.
     #[track_caller]
     pub fn get(&self, kind: &str, name: &str) -> Option<Value> {
-        self.api
-            .send("GET", &self.api.path(kind, name)?, None)
-            .unwrap()
+        self.inner.api().get(&self.find(kind, name)?).unwrap()
     }
 
     /// The objects of a kind, in all namespaces.
@@ -263,12 +164,6 @@ impl Cluster {
     #[track_caller]
     pub fn patch(&self, kind: &str, name: &str, patch: Value) {
         self.change("PATCH", &self.path(kind, name), Some(&patch));
-    }
-
-    pub(crate) fn patch_if_present(&self, kind: &str, name: &str, patch: &Value) {
-        self.api
-            .send("PATCH", &self.path(kind, name), Some(patch))
-            .unwrap();
     }
 
     /// Merges `status` into the object's status.
@@ -287,9 +182,41 @@ impl Cluster {
         self.change("DELETE", &self.path(kind, name), None);
     }
 
+    /// The path of `namespace/name`, of a cluster-wide `name` or, for "", of all objects of the kind.
+    /// `None` if the cluster has no such kind.
+    fn find(&self, kind: &str, name: &str) -> Option<String> {
+        let (api, kind) = (self.inner.api(), kind.to_lowercase());
+        let mut kinds = self.kinds.lock().unwrap();
+        if !kinds.contains_key(&kind) {
+            let groups = api.items("/apis", "groups");
+            let others = groups.iter().map(|group| {
+                let version = text(&group["preferredVersion"]["groupVersion"]);
+                (text(&group["name"]), format!("/apis/{version}"))
+            });
+            for (group, path) in [("", "/api/v1".to_owned())].into_iter().chain(others) {
+                for resource in api.items(&path, "resources") {
+                    let (plural, found) = (text(&resource["name"]), text(&resource["kind"]));
+                    for key in [found.to_lowercase(), plural.into()]
+                        .into_iter()
+                        .filter(|_| !plural.contains('/'))
+                    {
+                        kinds
+                            .entry(key)
+                            .or_insert_with(|| (group.into(), found.into()));
+                    }
+                }
+            }
+        }
+        let (group, kind) = kinds.get(&kind)?;
+        match name.split_once('/').unwrap_or(("", name)) {
+            (namespace, "") => api.collection(group, kind, namespace),
+            (namespace, name) => api.path(group, kind, namespace, name),
+        }
+    }
+
     #[track_caller]
     fn path(&self, kind: &str, name: &str) -> String {
-        let Some(path) = self.api.path(kind, name) else {
+        let Some(path) = self.find(kind, name) else {
             panic!("the cluster has no kind {kind}")
         };
         path
@@ -298,7 +225,7 @@ impl Cluster {
     #[track_caller]
     fn change(&self, method: &str, path: &str, body: Option<&Value>) {
         assert!(
-            self.api.send(method, path, body).unwrap().is_some(),
+            self.inner.api().send(method, path, body).unwrap().is_some(),
             "{path} does not exist"
         );
     }

@@ -1,4 +1,4 @@
-//! Kubernetes and Argo CD as plain processes on loopback, for the end-to-end tests.
+//! The lab of `crates/lab` as the end-to-end tests use it.
 //!
 //! ```text
 //! let lab = Lab::argocd();
@@ -13,56 +13,51 @@
 //! No pod runs: the lab plays the [`Controller`]s that would report on pods. Whatever goes wrong
 //! panics with its cause, and dropping a [`Lab`] stops all that it started.
 
-mod api;
 mod argocd;
 mod charts;
 mod cluster;
 mod controllers;
-mod http;
-mod pki;
 mod process;
 mod repo;
 mod tools;
 mod upstream;
-mod web;
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+pub use argosmith_lab::play::Removal;
+use argosmith_lab::{ArgoCd, ArgoCdOptions, Mount};
 pub use cluster::Cluster;
-pub use controllers::{Controller, NEVER_READY, Removal};
+pub use controllers::{Controller, NEVER_READY};
 pub use process::Run;
-use process::{Process, Scratch};
+use process::Scratch;
 pub use repo::Repo;
 use serde_json::json;
 pub use upstream::real_charts;
-use web::{Mount, Web};
 
 /// A cluster, the web server that stands for the internet and, once started, Argo CD.
 ///
 /// It dereferences to its [`Cluster`].
 pub struct Lab {
     // Fields drop in this order, so the folder outlives the processes that use it.
-    argocd: Mutex<Vec<Process>>,
+    argocd: Mutex<Option<ArgoCd>>,
     cluster: Cluster,
-    web: Web,
+    inner: argosmith_lab::Lab,
     scratch: Scratch,
 }
 
 impl Lab {
     /// Starts an empty cluster, and serves upstream's charts and install manifest at their real URLs.
     pub fn kubernetes() -> Lab {
-        tools::assert_isolated();
         let scratch = Scratch::new();
-        pki::authority(scratch.path());
-        let web = Web::start(scratch.path());
-        upstream::serve(&web, scratch.path());
-        let cluster = Cluster::start(scratch.path(), "lab", web.port());
+        let inner = argosmith_lab::Lab::start(scratch.path(), &tools::bin()).unwrap();
+        upstream::serve(&inner, scratch.path());
+        let cluster = Cluster::start(&inner, "lab");
         Lab {
             argocd: Mutex::default(),
             cluster,
-            web,
+            inner,
             scratch,
         }
     }
@@ -77,13 +72,18 @@ impl Lab {
 
     /// Starts Argo CD's processes on the CRDs and settings that an installer left in `argocd`.
     pub fn start_argocd(&self) {
-        let started = argocd::start(&self.cluster);
-        self.argocd.lock().unwrap().extend(started);
+        let options = ArgoCdOptions {
+            namespace: "argocd",
+            // It learns that a CRD is established only by polling, which would cost each test minutes.
+            variables: vec![("ARGOCD_RECONCILIATION_TIMEOUT".into(), "20s".into())],
+            lens: None,
+        };
+        *self.argocd.lock().unwrap() = Some(ArgoCd::start(&self.cluster.inner, options).unwrap());
     }
 
     /// Starts a second cluster. Argo CD does not know of it until [`Lab::register`].
     pub fn remote(&self, name: &str) -> Cluster {
-        Cluster::start(self.scratch.path(), name, self.web.port())
+        Cluster::start(&self.inner, name)
     }
 
     /// Writes the Secret through which Argo CD reaches `remote`, under the name it was started with.
@@ -116,24 +116,26 @@ impl Lab {
     /// Serves the chart folders and `.tgz` archives in `folder`, as both a Helm repository and an
     /// OCI registry.
     pub fn serve_charts(&self, url: &str, folder: impl AsRef<Path>) {
-        self.web
-            .mount(url, Mount::Charts(charts::Charts::read(folder.as_ref())));
+        self.mount(url, Mount::Charts(charts::read(folder.as_ref())));
     }
 
     /// Serves upstream's charts at `url` too.
     pub fn mirror_charts(&self, url: &str) {
-        self.web
-            .mount(url, Mount::Charts(upstream::charts(self.scratch.path())));
+        self.mount(url, Mount::Charts(upstream::charts(self.scratch.path())));
+    }
+
+    fn mount(&self, url: &str, mount: Mount) {
+        self.inner.mount(url, mount).unwrap();
     }
 
     /// Serves one file.
     pub fn serve_file(&self, url: &str, content: impl Into<Vec<u8>>) {
-        self.web.mount(url, Mount::File(content.into()));
+        self.mount(url, Mount::File(content.into()));
     }
 
     /// The folder in which the repo server looks for plugins' sockets.
     pub fn plugin_sockets(&self) -> PathBuf {
-        self.cluster.home().join("empty")
+        ArgoCd::plugin_sockets(&self.cluster.inner)
     }
 
     /// A new empty folder that lasts as long as the lab.

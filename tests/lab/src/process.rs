@@ -1,17 +1,12 @@
-//! Commands, servers and the folder that they work in.
+//! Commands, and the folder that they work in.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::atomic::{AtomicU16, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
-
-/// How long anything may take. It is generous because a busy machine is slow, not wrong.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(240);
 
 /// Runs a command to its end.
 pub trait Run {
@@ -75,62 +70,6 @@ fn spawn(command: &mut Command) -> Child {
     command
         .spawn()
         .unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program()))
-}
-
-/// A server, which ends when this is dropped.
-pub(crate) struct Process {
-    child: Child,
-    log: PathBuf,
-}
-
-impl Process {
-    pub(crate) fn start(command: &mut Command, log: PathBuf) -> Process {
-        let file = File::create(&log).unwrap();
-        command
-            .stdin(Stdio::null())
-            .stdout(file.try_clone().unwrap())
-            .stderr(file);
-        Process {
-            child: spawn(command),
-            log,
-        }
-    }
-
-    pub(crate) fn wait_until(&mut self, mut ready: impl FnMut() -> bool) {
-        let started = Instant::now();
-        while !ready() {
-            let ended = self.child.try_wait().unwrap().is_some();
-            if ended || started.elapsed() > PATIENCE {
-                let log = fs::read_to_string(&self.log).unwrap_or_default();
-                let tail: Vec<_> = log.lines().rev().take(10).collect();
-                let tail: Vec<_> = tail.into_iter().rev().collect();
-                panic!(
-                    "a server did not come up; {} ends:\n{}",
-                    self.log.display(),
-                    tail.join("\n")
-                );
-            }
-            thread::sleep(Duration::from_millis(100));
-        }
-    }
-
-    pub(crate) fn wait_for_log(&mut self, text: &str) {
-        let log = self.log.clone();
-        self.wait_until(|| fs::read_to_string(&log).is_ok_and(|log| log.contains(text)));
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-/// A port that nothing uses: the run has a network of its own, and the kernel hands out higher ones.
-pub(crate) fn port() -> u16 {
-    static NEXT: AtomicU16 = AtomicU16::new(20_000);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// A lab's folder. A failed test leaves it behind, for its logs.

@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use argosmith_lab::{Mount, encoded};
 
 use crate::Lab;
 use crate::process::{Run, copy_folder};
-use crate::web::Mount;
 
 /// A work tree whose commits are served at a URL. Paths are relative to its root.
 pub struct Repo<'lab> {
@@ -25,18 +24,14 @@ impl<'lab> Repo<'lab> {
         };
         repo.git(&["init", "--initial-branch=main"]);
         repo.git(&["remote", "add", "origin", url]);
-        lab.web.mount(url, Mount::Git(repo.folder.clone(), None));
+        lab.mount(url, Mount::Git(repo.folder.clone(), None));
         repo
     }
 
     /// Makes the repository private.
     pub fn require_login(&self, username: &str, password: &str) -> &Self {
-        let login = format!(
-            "Basic {}",
-            BASE64_STANDARD.encode(format!("{username}:{password}"))
-        );
+        let login = format!("Basic {}", encoded(format!("{username}:{password}")));
         self.lab
-            .web
             .mount(&self.url, Mount::Git(self.folder.clone(), Some(login)));
         self
     }

@@ -1,9 +1,8 @@
-//! The pinned tools, and an environment that keeps them inside the lab.
+//! What `cargo xtask e2e` hands to the tests, and OpenTofu's providers.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
 const USE_XTASK: &str = "run these tests through `cargo xtask e2e`";
@@ -15,40 +14,23 @@ pub(crate) fn setting(name: &str) -> PathBuf {
         .into()
 }
 
-/// Argo CD opens its metrics port on every interface, so there must be none but loopback.
-pub(crate) fn assert_isolated() {
-    let routes = fs::read_to_string("/proc/net/route").expect("the lab needs Linux");
-    assert!(
-        routes.lines().count() <= 1,
-        "the lab needs a network of its own: {USE_XTASK}"
-    );
+/// The folder of the pinned programs.
+pub(crate) fn bin() -> PathBuf {
+    setting("ARGOSMITH_E2E_TOOLS").join("bin")
 }
 
-/// A command that finds the pinned tools first and sees none of the user's own settings.
-pub(crate) fn command(program: impl AsRef<OsStr>, home: &Path) -> Command {
-    let mut path = OsString::from(setting("ARGOSMITH_E2E_TOOLS").join("bin"));
-    path.push(":");
-    path.push(env::var_os("PATH").unwrap_or_default());
-    let mut command = Command::new(program);
-    command
-        .env_clear()
-        .env("PATH", path)
-        .env("HOME", home)
-        .env("TMPDIR", home);
-    command.env("GIT_CONFIG_NOSYSTEM", "1");
-    // The Go tools start much faster when they collect garbage less often.
-    command.env("GOGC", "400");
-    // The command under test runs Cargo.
-    for name in [
+/// The variables that the command under test needs to run Cargo.
+pub(crate) fn cargo_variables() -> impl Iterator<Item = (&'static str, OsString)> {
+    let names = [
         "CARGO",
         "CARGO_HOME",
         "CARGO_NET_OFFLINE",
         "RUSTUP_HOME",
         "RUSTUP_TOOLCHAIN",
-    ] {
-        command.envs(env::var_os(name).map(|value| (name, value)));
-    }
-    command
+    ];
+    names
+        .into_iter()
+        .filter_map(|name| Some((name, env::var_os(name)?)))
 }
 
 /// Lets OpenTofu find the installed providers, and no others, under their registry addresses.

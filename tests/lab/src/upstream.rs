@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use argosmith_lab::{Chart, Charts, Lab, Mount};
 use serde_json::json;
 
-use crate::charts::{Chart, Charts, pack};
+use crate::charts::{self, pack};
 use crate::process::{copy_folder, new_folder};
 use crate::tools::setting;
-use crate::web::{Mount, Web};
 
 const STAND_INS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/stand-ins");
 const ARC_VERSIONS: [&str; 4] = ["0.11.0", "0.12.1", "0.13.1", "0.14.2"];
@@ -40,12 +40,12 @@ fn crds(name: &str) -> Vec<PathBuf> {
     files
 }
 
-pub(crate) fn serve(web: &Web, root: &Path) {
+pub(crate) fn serve(lab: &Lab, root: &Path) {
     for url in [
         "https://argoproj.github.io/argo-helm",
         "oci://ghcr.io/actions/actions-runner-controller-charts",
     ] {
-        web.mount(url, Mount::Charts(charts(root)));
+        lab.mount(url, Mount::Charts(charts(root))).unwrap();
     }
     let files = match real("ARGOSMITH_E2E_INSTALL_MANIFEST") {
         Some(file) => vec![file],
@@ -59,15 +59,16 @@ pub(crate) fn serve(web: &Web, root: &Path) {
         .iter()
         .map(|file| fs::read_to_string(file).unwrap())
         .collect();
-    web.mount(
+    lab.mount(
         "https://raw.githubusercontent.com/argoproj/argo-cd/v3.4.3/manifests/install.yaml",
         Mount::File(documents.join("\n---\n").into()),
-    );
+    )
+    .unwrap();
 }
 
 pub(crate) fn charts(root: &Path) -> Charts {
     if let Some(folder) = real("ARGOSMITH_E2E_CHARTS") {
-        return Charts::read(&folder);
+        return charts::read(&folder);
     }
     let mut charts = vec![stand_in(root, "argo-cd", "9.5.21", "files", argocd_crds())];
     for version in ARC_VERSIONS {

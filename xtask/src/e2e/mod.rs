@@ -1,6 +1,5 @@
 //! `cargo xtask e2e`: installs the pinned tools, then runs the ignored tests of `tests/e2e`.
 
-mod tools;
 mod upstream;
 
 use std::path::{Path, PathBuf};
@@ -8,6 +7,8 @@ use std::process::{Command, ExitCode};
 use std::{env, io};
 
 use anyhow::{Context, Result, bail};
+use argosmith_lab::isolation;
+use argosmith_lab::tools::{Pin, install};
 
 const HELP: &str = "\
 Runs the end-to-end tests against Kubernetes, Argo CD, Helm, Kustomize and OpenTofu
@@ -23,20 +24,14 @@ Environment:
 
 What the last four do not name is downloaded from upstream, into target/e2e.";
 
-/// Runs a program with a network that holds only loopback, and as part of a process tree that ends
-/// with it, however it ends. The shell stays to collect orphans.
-const ISOLATE: [&str; 11] = [
-    "unshare",
-    "--map-root-user",
-    "--net",
-    "--pid",
-    "--fork",
-    "--kill-child",
-    "--mount-proc",
-    "sh",
-    "-c",
-    "PATH=$PATH:/usr/sbin:/sbin ip link set lo up && CARGO_NET_OFFLINE=true \"$@\"; exit $?",
-    "sh",
+/// What the tests need beside the lab's own programs.
+const MORE_TOOLS: [Pin; 6] = [
+    ("actionlint", "1.7.12"),
+    ("opentofu", "1.11.5"),
+    ("terraform-provider-helm", "3.1.2"),
+    ("terraform-provider-kubectl", "2.1.3"),
+    ("terraform-provider-kubernetes", "3.1.0"),
+    ("terraform-provider-time", "0.14.0"),
 ];
 
 pub fn main(arguments: &[String]) -> ExitCode {
@@ -62,13 +57,13 @@ fn test(arguments: &[String]) -> Result<bool> {
         .parent()
         .context("xtask has no workspace")?;
     let cache = root.join("target/e2e");
-    run(Command::new(ISOLATE[0]).args(&ISOLATE[1..]).arg("true")).context(
-        "the tests need Linux with user namespaces, `unshare` (util-linux) and `ip` (iproute2)",
-    )?;
+    isolation::check()?;
     let tools = setting("ARGOSMITH_E2E_TOOLS")?.unwrap_or(cache.join("tools"));
-    tools::install(&root.join("tests/lab/environment.yml"), &tools)?;
+    install(&tools, &MORE_TOOLS)?;
     let inputs = upstream::locate(&cache, &tools)?;
 
+    let mut runner = isolation::words(&tools.join("bin"));
+    runner.extend(["env", "CARGO_NET_OFFLINE=true"].map(String::from));
     let mut cargo = argosmith_cli::tools::cargo::command();
     cargo
         .current_dir(root)
@@ -80,7 +75,7 @@ fn test(arguments: &[String]) -> Result<bool> {
             "--test=e2e",
             "--config",
         ])
-        .arg(format!("target.'cfg(unix)'.runner={ISOLATE:?}"))
+        .arg(format!("target.'cfg(unix)'.runner={runner:?}"))
         .args(["--", "--ignored"])
         .args(arguments);
     // A lab mostly waits, but each holds nearly 2 GB.
