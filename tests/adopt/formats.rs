@@ -77,7 +77,7 @@ fn check_and_plan_keep_the_fields_of_their_json() {
     assert_eq!(plan["format"], 1);
     assert_eq!(
         keys(&plan),
-        "base changes commit format notes totals unseen_sets unused_acknowledgements"
+        "base changes commit format notes objects rendered totals unrendered unseen_sets unused_acknowledgements"
     );
     assert_eq!(
         keys(&plan["totals"]),

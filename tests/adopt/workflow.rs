@@ -70,20 +70,19 @@ impl Job {
         };
         let step = |name: &str, variables: &[(&str, &str)]| {
             let mut bash = self.origin.prepare(Command::new("bash"));
-            bash.args([
-                "-eo",
-                "pipefail",
-                "-c",
-                self.steps.named(name)["run"].text(),
-            ])
-            .current_dir(path("work"))
-            .env("PATH", format!("{}:{own_path}", temporary.path().display()))
-            .env("OWN_PATH", &own_path)
-            .env("RUNNER_TEMP", temporary.path())
-            .env("GITHUB_OUTPUT", path("output"))
-            .env("GITHUB_STEP_SUMMARY", path("summary"))
-            .env("GITHUB_EVENT_NAME", event)
-            .envs(variables.iter().copied());
+            // Rendering a pool would need Helm, and ARC's chart from its registry.
+            let script = self.steps.named(name)["run"]
+                .text()
+                .replace(" --render", "");
+            bash.args(["-eo", "pipefail", "-c", &script])
+                .current_dir(path("work"))
+                .env("PATH", format!("{}:{own_path}", temporary.path().display()))
+                .env("OWN_PATH", &own_path)
+                .env("RUNNER_TEMP", temporary.path())
+                .env("GITHUB_OUTPUT", path("output"))
+                .env("GITHUB_STEP_SUMMARY", path("summary"))
+                .env("GITHUB_EVENT_NAME", event)
+                .envs(variables.iter().copied());
             Ran::from(bash.output().unwrap())
         };
 
@@ -114,6 +113,12 @@ fn a_destruction_fails_the_job_and_its_plan_is_posted_all_the_same() {
     assert!(
         condition("Post the plan")
             .starts_with("${{ !cancelled() && steps.plan.outputs.written && ")
+    );
+
+    assert!(
+        job.steps.named("Plan")["run"]
+            .text()
+            .contains("--render --deny-destructive")
     );
 
     let start = job.commit();

@@ -5,6 +5,7 @@ mod apps;
 mod core;
 mod health;
 mod install;
+mod merges;
 mod objects;
 mod pools;
 mod read;

@@ -9,6 +9,8 @@ mod generators;
 mod git;
 mod graph;
 mod instances;
+mod merges;
+mod objects;
 mod policies;
 mod pools;
 mod projects;

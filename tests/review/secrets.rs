@@ -249,7 +249,7 @@ fn no_secret_reaches_a_plan() {
     let with = |value: &str| {
         object("Secret", "db", &format!("stringData: {{url: {value}}}"))
             + &object(
-                "Pod",
+                "Function",
                 "web",
                 &format!(
                     "spec: {{containers: [{{name: web, env: [{{name: API_KEY, value: {value}}}]}}]}}"
@@ -259,7 +259,7 @@ fn no_secret_reaches_a_plan() {
     let plan = edit(AUTOMATED, &with("hunter2"), &with("hunter3"));
     assert_eq!(
         change(&plan, "updated").summary,
-        "Pod shop/web containers[web].env API_KEY changes, Secret shop/db changes"
+        "Function shop/web containers[web].env API_KEY changes, Secret shop/db changes"
     );
     assert!(!json(&plan, "HEAD", None).contains("hunter"));
 }
@@ -268,7 +268,7 @@ fn no_secret_reaches_a_plan() {
 fn a_password_in_an_argument_or_a_url_is_not_shown_either() {
     let with = |value: &str| {
         object(
-            "Pod",
+            "Function",
             "web",
             &format!(
                 "spec: {{args: [--db-password={value}], url: 'postgres://app:{value}@db/shop'}}"
@@ -278,6 +278,6 @@ fn a_password_in_an_argument_or_a_url_is_not_shown_either() {
     let plan = edit(AUTOMATED, &with("hunter2"), &with("hunter3"));
     assert_eq!(
         change(&plan, "updated").summary,
-        "Pod shop/web args changes, Pod shop/web url changes"
+        "Function shop/web args changes, Function shop/web url changes"
     );
 }

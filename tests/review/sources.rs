@@ -194,14 +194,14 @@ fn a_kustomization_is_compared_by_file() {
 fn of_a_long_list_only_the_changed_item_is_named() {
     let with = |size: u32| {
         object(
-            "Pod",
+            "Function",
             "web",
             &format!("spec: {{args: [{}, --size={size}]}}", "x".repeat(200)),
         )
     };
     assert_eq!(
         change(&edit(AUTOMATED, &with(1), &with(2)), "updated").summary,
-        "Pod shop/web args[1] changes"
+        "Function shop/web args[1] changes"
     );
 }
 

@@ -66,7 +66,7 @@ impl Case {
             self = self.declare(crate::github());
         }
         let mut plan = argosmith_plan::lower(self.fleet, "config", Arc::new(self.files));
-        plan.deployment.refusals = argosmith_kube::refusals(&plan.deployment);
+        plan.deployment.refusals = argosmith_kube::validate(&plan.deployment).refusals;
         let findings = argosmith_rules::findings(
             argosmith_rules::judge(&plan, Default::default()),
             "argosmith-tests",

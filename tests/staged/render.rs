@@ -1,4 +1,5 @@
-//! `check --render` with a Helm that prints what the test says, and objects without any Helm.
+//! `check --render` and `plan --render` with a Helm that prints what the test says, and objects
+//! without any Helm.
 #![cfg(unix)]
 
 use argosmith_model::Value;
@@ -202,4 +203,52 @@ fn plain_and_committed_objects_are_validated_without_helm() {
     bare.run(&["check"])
         .says("ConfigMap web/web")
         .says("unknown-field");
+}
+
+const MANY: &str = r#"#[declare]
+fn apps() -> Vec<App> {
+    let app = |number: u32| app!(
+        name = format!("app-{number}"),
+        clusters = [crate::clusters::ci()],
+        namespace = format!("app-{number}"),
+        source = helm!(path = "chart"),
+        values = values!({ "size": if number == 7 { 1 } else { 2 } }),
+    );
+    (1..=200).map(app).collect()
+}"#;
+
+/// Prints a claim, unless the values have the size 0. It fails on the size 9.
+const CLAIM: &str = r#"values=$(for word in "$@"; do [ -f "$word" ] && cat "$word"; done)
+echo "$values" | grep -q 'size: 9' && { echo 'Error: too large' >&2; exit 1; }
+echo "$values" | grep -q 'size: 0' || echo '{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}'"#;
+
+#[test]
+fn a_plan_renders_both_versions_of_the_one_app_that_changes() {
+    let bare = with_chart("render_plan");
+    let git = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .map(|folder| folder.join("git"))
+        .find(|git| git.exists());
+    bare.mock("git", &format!("exec {:?} \"$@\"", git.unwrap()));
+    helm(&bare, 1, CLAIM);
+    bare.0.module("apps", MANY).git(&["init"]);
+    bare.0.write(".gitignore", "/bin\n/calls\n");
+    bare.run(&["generate"]).exits(0);
+    bare.0.git(&["add", "--all"]);
+    bare.0.git(&["commit", "--message=Start"]);
+
+    bare.0.edit("config/src/apps.rs", "{ 1 }", "{ 0 }");
+    bare.run(&["plan", "--deny-destructive"])
+        .exits(0)
+        .says("(not rendered)");
+    assert!(!bare.0.path("calls").exists());
+    bare.run(&["plan", "--render", "--deny-destructive"])
+        .exits(1)
+        .says("app-7 on ci: PersistentVolumeClaim app-7/data is deleted");
+    assert_eq!(bare.0.read("calls").lines().count(), 2);
+
+    bare.0.edit("config/src/apps.rs", "{ 0 }", "{ 9 }");
+    bare.run(&["plan", "--render", "--format=markdown"])
+        .exits(2)
+        .says("cannot render app-7 on ci as it is now: too large")
+        .says("These cannot be rendered");
 }

@@ -13,6 +13,7 @@ pub mod object;
 mod problem;
 mod project;
 mod read;
+pub mod references;
 mod repo;
 mod repository;
 mod selector;

@@ -162,3 +162,16 @@ impl fmt::Display for ObjectKey {
         }
     }
 }
+
+/// A sync option as an object's annotation has it.
+pub fn own_option<'a>(option: &str, object: &'a Value) -> Option<&'a str> {
+    let options = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text();
+    option_among(option, options.split(','))
+}
+
+pub(crate) fn option_among<'a>(
+    option: &str,
+    mut options: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
+    options.find_map(|text| text.trim().strip_prefix(option)?.strip_prefix('='))
+}

@@ -8,7 +8,8 @@ mod lua;
 pub mod manifests;
 #[doc(hidden)]
 pub mod manual;
-mod objects;
+#[doc(hidden)]
+pub mod objects;
 mod outcome;
 #[doc(hidden)]
 pub mod project;

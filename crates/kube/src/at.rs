@@ -67,6 +67,10 @@ impl<'a> Faults<'a> {
         }
     }
 
+    pub fn messages(&self) -> Vec<String> {
+        self.found.take().into_iter().map(|it| it.message).collect()
+    }
+
     /// One fault for each mistake: what follows from a wrong type or a misspelt field is left out.
     pub fn finish(&self, apply: Apply) -> Vec<Fault> {
         let (mut found, mut kept) = (self.found.take(), Vec::<Fault>::new());

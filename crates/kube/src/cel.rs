@@ -1,9 +1,9 @@
 //! A CRD's expressions: its patterns, and its rules in CEL (`x-kubernetes-validations`).
 //!
-//! One that cannot be compiled or run here is not checked. It is never the object's fault.
+//! One that cannot be compiled or run here is noted as skipped. It is never the object's fault.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use argosmith_model::{Data, Value, object};
 use kube_cel::{CompiledSchema, ErrorKind, ValidationError, Validator};
@@ -20,6 +20,7 @@ pub struct Cel {
     /// By the JSON of the schema.
     rules: RefCell<HashMap<String, CompiledSchema>>,
     patterns: RefCell<HashMap<String, Option<Regex>>>,
+    skipped: RefCell<BTreeSet<String>>,
 }
 
 impl Cel {
@@ -27,35 +28,49 @@ impl Cel {
     pub fn with_pattern(&self, pattern: &str, test: impl FnOnce(&Regex) -> bool) -> Option<bool> {
         let mut patterns = self.patterns.borrow_mut();
         let compiled = patterns.entry(pattern.into());
-        compiled
-            .or_insert_with(|| Regex::new(pattern).ok())
-            .as_ref()
-            .map(test)
+        let compiled = compiled.or_insert_with(|| Regex::new(pattern).ok());
+        if compiled.is_none() {
+            self.skipped.borrow_mut().insert(pattern.into());
+        }
+        compiled.as_ref().map(test)
     }
 
-    /// Runs the rules at and below a value, which has its defaults.
-    pub fn check(&self, schema: &Value, at: &At<'_>) {
-        if at.is_null() || !schema.is_map() {
+    /// The expressions that could not be run since this was last asked.
+    pub fn take_skipped(&self) -> BTreeSet<String> {
+        self.skipped.take()
+    }
+
+    /// Runs the rules at and below a value, which has its defaults. With the value that it replaces,
+    /// those that run are the rules about a change.
+    pub fn check(&self, schema: &Value, at: &At<'_>, old: Option<&Value>) {
+        if at.is_null() || !schema.is_map() || old.is_some_and(Value::is_null) {
             return;
         }
         if schema[RULES].is_list() {
-            self.run(schema, at);
+            self.run(schema, at, old);
         }
         for (key, field) in at.fields() {
             let own = schema["properties"].get(key);
-            self.check(own.unwrap_or(&schema["additionalProperties"]), &field);
+            let own = own.unwrap_or(&schema["additionalProperties"]);
+            self.check(own, &field, old.map(|old| &old[key]));
         }
-        at.each()
-            .for_each(|item| self.check(&schema["items"], &item));
+        // Only its keys tell which old item a new one stands for.
+        let keys = schema["x-kubernetes-list-map-keys"].items();
+        for item in at.each() {
+            let is_twin = |it: &&Value| {
+                !keys.is_empty() && keys.iter().all(|key| it[key.text()] == item[key.text()])
+            };
+            let twin = old.map(|old| old.items().iter().find(is_twin).unwrap_or(&Value::NULL));
+            self.check(&schema["items"], &item, twin);
+        }
     }
 
-    fn run(&self, schema: &Value, at: &At<'_>) {
-        // What `messageExpression` makes may hold a secret. A rule about a change needs the cluster.
-        let rules = schema[RULES]
-            .items()
-            .iter()
-            .filter(|it| !it["rule"].text().contains("oldSelf"));
-        let rules = Value::list(rules.map(|it| object! { "rule": &it["rule"] }));
+    fn run(&self, schema: &Value, at: &At<'_>, old: Option<&Value>) {
+        // What `messageExpression` makes may hold a secret.
+        let rules = (schema[RULES].items().iter())
+            .filter(|it| it["rule"].text().contains("oldSelf") == old.is_some())
+            .map(|it| object! { "rule": &it["rule"], "optionalOldSelf": &it["optionalOldSelf"] });
+        let rules = Value::list(rules);
         if rules.items().is_empty() {
             return;
         }
@@ -66,8 +81,9 @@ impl Cel {
             .entry(own.to_string())
             .or_insert_with(|| kube_cel::compile_schema(&json(&own)));
         let validator = self.validator.get_or_init(Validator::new);
+        let old = old.map(|old| json(&without_nulls(old)));
         let errors = validator
-            .validate_compiled(compiled, &json(&without_nulls(at)), None)
+            .validate_compiled(compiled, &json(&without_nulls(at)), old.as_ref())
             .err();
         for error in errors.into_iter().flatten() {
             if error.kind == ErrorKind::ValidationFailure || reads_absent(&error, schema, at) {
@@ -76,7 +92,6 @@ impl Cel {
                     .iter()
                     .find(|it| it["rule"] == error.rule.as_str());
                 let said = rule.and_then(|it| it["message"].as_str());
-                let one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
                 let message = format!(
                     "{} breaks a rule of its CRD ({})",
                     at.name(),
@@ -87,9 +102,15 @@ impl Cel {
                     message,
                     format!("make this hold: `{}`", one_line(&error.rule)),
                 );
+            } else {
+                self.skipped.borrow_mut().insert(one_line(&error.rule));
             }
         }
     }
+}
+
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 /// Whether a rule failed on reading an optional field that is absent, which the API server refuses too.

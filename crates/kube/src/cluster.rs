@@ -257,7 +257,7 @@ fn served_versions(spec: &Value) -> impl Iterator<Item = &Value> {
     (spec["versions"].items().iter()).filter(|version| version["served"] != false)
 }
 
-fn version_of<'a>(spec: &'a Value, api: &str) -> Option<&'a Value> {
+pub fn version_of<'a>(spec: &'a Value, api: &str) -> Option<&'a Value> {
     let name = api.split_once('/')?.1;
     served_versions(spec).find(|version| version["name"] == name)
 }

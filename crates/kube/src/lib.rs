@@ -10,10 +10,12 @@ mod cluster;
 mod custom;
 mod forms;
 mod schema;
+mod update;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use argosmith_argocd::hook::Step;
+use argosmith_argocd::object::argocd_kind;
 use argosmith_argocd::{Deployment, Refusal, Rendering, Source};
 use argosmith_model::Value;
 
@@ -22,13 +24,25 @@ use crate::at::{At, Fault, Faults, Sort};
 use crate::cel::Cel;
 use crate::cluster::{Clusters, Served};
 use crate::schema::Walker;
+pub use crate::update::{Answer, Update, stored};
 
-/// What the API servers would refuse in the objects that `deployment` is known to hold.
-pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
+/// What came of validating a deployment's objects. An Application is given by its place.
+#[derive(Default)]
+pub struct Validation {
+    /// What the API servers would refuse.
+    pub refusals: Vec<Refusal>,
+    /// Each Application, with a kind and a CEL rule or a pattern of its CRD that cannot be run here.
+    pub skipped_rules: BTreeSet<(usize, String, String)>,
+    /// Each Application, with a kind whose schema is not at hand.
+    pub unknown_kinds: BTreeSet<(usize, String)>,
+}
+
+/// Validates the objects that `deployment` is known to hold.
+pub fn validate(deployment: &Deployment) -> Validation {
     let (clusters, cel) = (Clusters::of(deployment), Cel::default());
     // An app gives mostly the same objects to each of its clusters.
-    let mut judged = HashMap::<_, Vec<(&Value, Served<'_>, Vec<Fault>)>>::new();
-    let mut refusals = Vec::new();
+    let mut judged = HashMap::<_, Vec<(&Value, Served<'_>, Vec<Fault>, BTreeSet<String>)>>::new();
+    let mut found = Validation::default();
     for (index, application) in deployment.applications.iter().enumerate() {
         let sources = application.sources.iter();
         let objects = sources.flat_map(|source| source.objects().map(move |it| (source, it)));
@@ -40,22 +54,29 @@ pub fn refusals(deployment: &Deployment) -> Vec<Refusal> {
                 Apply::of(application, object),
                 clusters.serve(application, object),
             );
-            let key = (
-                object["kind"].text(),
-                object["metadata"]["name"].text(),
-                apply,
-            );
+            let kind = object["kind"].text();
+            // Argo CD's own kinds have rules of their own.
+            if served == Served::Unknown && argocd_kind(object).is_none() {
+                found.unknown_kinds.insert((index, kind.into()));
+            }
+            let key = (kind, object["metadata"]["name"].text(), apply);
             let alike = judged.entry(key).or_default();
             let known = alike.iter().position(|it| it.0 == object && it.1 == served);
             let known = known.unwrap_or_else(|| {
                 let faults = judge(object, &served, apply, &cel);
-                alike.push((object, served, faults));
+                alike.push((object, served, faults, cel.take_skipped()));
                 alike.len() - 1
             });
-            refusals.extend(alike[known].2.iter().map(|fault| fault.refusal(index, at)));
+            let (_, _, faults, skipped) = &alike[known];
+            (found.refusals).extend(faults.iter().map(|fault| fault.refusal(index, at)));
+            (found.skipped_rules).extend(
+                skipped
+                    .iter()
+                    .map(|rule| (index, kind.into(), rule.clone())),
+            );
         }
     }
-    refusals
+    found
 }
 
 /// Each `group/version/Kind` that Kubernetes of this version serves by itself; the newest's if it is none.

@@ -45,11 +45,14 @@ impl Walker<'_> {
             if version["subresources"]["status"].is_map() {
                 sent.remove("status");
             }
+            if self.apply.is_server_side() {
+                custom::refuse_nulls(schema, &at.holding(&sent), true);
+            }
             let stored = custom::defaulted(schema, &sent);
             let at = at.holding(&stored);
             self.walk(schema, &at, Mode::Custom, true);
             if !at.is_undecodable() {
-                self.cel.check(schema, &at);
+                self.cel.check(schema, &at, None);
             }
         }
     }

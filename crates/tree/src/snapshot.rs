@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use argosmith_argocd::object::{APPLICATION, argocd_kind};
 use argosmith_argocd::{
     Application, Checkout, Cluster, Clusters, Deployment, File, Instance, Manifest, Overlay,
-    Repository, Via, read, sources,
+    Renderer, Repository, Via, read, sources,
 };
 use argosmith_model::{Origin, RepoPath, Str, Value};
 
@@ -104,6 +104,11 @@ impl Snapshot {
 
     /// All that the root of each Argo CD leads to.
     pub fn deployment(&self) -> Deployment {
+        self.rendered_by(None)
+    }
+
+    /// The same, with the objects that `renderer` makes.
+    pub fn rendered_by(&self, renderer: Option<&dyn Renderer>) -> Deployment {
         let mut roots = Deployment::default();
         for entry in self.checkout.list(&self.manifests).unwrap_or_default() {
             let is_wanted = (self.only.as_ref()).is_none_or(|only| only.contains(&entry.name));
@@ -113,7 +118,7 @@ impl Snapshot {
                 roots.applications.push(root);
             }
         }
-        read(roots, &self.checkout, None)
+        read(roots, &self.checkout, renderer)
     }
 
     fn root(&self, name: &str) -> Option<Application> {

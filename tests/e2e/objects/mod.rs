@@ -175,7 +175,7 @@ fn disagreements(
         application.cluster = name.into();
         deployment.applications.push(application);
     }
-    let refusals = argosmith_kube::refusals(&deployment);
+    let refusals = argosmith_kube::validate(&deployment).refusals;
     let (mut missed, mut wronged) = (Vec::new(), Vec::new());
     for (index, trial) in trials.iter().enumerate() {
         let Trial {

@@ -152,9 +152,8 @@ impl Application {
 
     /// A sync option as the object has it or, if that is silent, as the Application does.
     pub fn option<'a>(&'a self, option: &str, object: &'a Value) -> Option<&'a str> {
-        let own = object["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text();
         let shared = self.object["spec"]["syncPolicy"]["syncOptions"].items();
-        let mut options = own.split(',').chain(shared.iter().map(Value::text));
-        options.find_map(|text| text.trim().strip_prefix(option)?.strip_prefix('='))
+        object::own_option(option, object)
+            .or_else(|| object::option_among(option, shared.iter().map(Value::text)))
     }
 }

@@ -92,6 +92,23 @@ impl Source {
         named.or_else(|| artifact?.trim_end_matches('/').rsplit('/').next())
     }
 
+    /// Whether it is a chart that is known to make no class, store or namespace, and nothing of use
+    /// outside its own namespace.
+    pub fn is_contained(&self) -> bool {
+        matches!(
+            self.published_chart(),
+            Some("argo-cd" | "gha-runner-scale-set" | "gha-runner-scale-set-controller")
+        )
+    }
+
+    /// Whether only Helm or Kustomize stands between it and its objects.
+    pub fn needs_rendering(&self) -> bool {
+        matches!(
+            self.unseen(),
+            Some(Unseen::NotRendered(Tool::Helm | Tool::Kustomize))
+        )
+    }
+
     /// What makes its objects, if that can be told.
     pub fn tool(&self) -> Option<Tool> {
         match &self.folder {

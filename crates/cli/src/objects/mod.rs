@@ -1,9 +1,11 @@
-//! Checks the objects that a fleet deploys.
+//! Checks the objects that a fleet deploys, and compares those of two versions.
 //!
 //! They are rendered and validated here, and judged by the rules in the build stage, which knows
 //! who wrote what.
 
+mod clusters;
 mod committed;
+mod comparing;
 mod rendering;
 
 use std::collections::BTreeMap;
@@ -13,7 +15,9 @@ use anyhow::{Context as _, Result};
 use argosmith_argocd::Checkout;
 use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE, OBJECTS_FACT};
 use argosmith_plan::{Finding, OutputFile};
+pub use clusters::Clusters;
 pub use committed::on_disk;
+pub use comparing::compare;
 use serde::Serialize;
 
 use crate::project::Evaluation;
@@ -71,7 +75,25 @@ pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
         refusals: Vec::new(),
     };
     examined.add_objects(&mut deployment);
-    examined.refusals = argosmith_kube::refusals(&deployment);
+    let validation = argosmith_kube::validate(&deployment);
+    let mut note = |at: usize, cause: String| {
+        let name = deployment.applications[at].qualified_name();
+        gaps.entry((false, cause)).or_default().push(name);
+    };
+    for (at, kind, rule) in validation.skipped_rules {
+        note(
+            at,
+            format!("a rule of the CRD for {kind}, which only the API server can run: `{rule}`"),
+        );
+    }
+    // Without rendering, most CRDs are not at hand.
+    for (at, kind) in validation.unknown_kinds.into_iter().filter(|_| is_rendered) {
+        note(
+            at,
+            format!("the fields of each {kind}, whose schema is not at hand"),
+        );
+    }
+    examined.refusals = validation.refusals;
     let unchecked = gaps.into_iter().map(|((failed, cause), mut applications)| {
         applications.dedup();
         Unchecked {
@@ -85,6 +107,12 @@ pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
         rendered,
         unchecked: unchecked.collect(),
     })
+}
+
+/// What the config says of its clusters.
+pub fn clusters(evaluation: &Evaluation) -> Result<Clusters> {
+    let inventory = Inventory::decode(&evaluation.ask(&[INVENTORY])?)?;
+    Ok(Clusters::of(&inventory.deployment(), &inventory.settings))
 }
 
 fn judge(evaluation: &Evaluation, examined: &Examined) -> Result<Vec<Finding>> {

@@ -1,21 +1,19 @@
 //! Renders every source of every Application for its cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use argosmith_argocd::object::{PROJECT, argocd_kind};
-use argosmith_argocd::{Application, Checkout, Deployment, Job, Reader, Tool, Unseen};
+use argosmith_argocd::{Application, Checkout, Deployment, Job, Reader};
 use argosmith_model::Value;
 use argosmith_plan::handover::{Inventory, Made, Remark, RemarkKind};
 
 use super::Gaps;
+use super::clusters::{Apis, Clusters};
 use crate::project::Evaluation;
 use crate::repository::render::{
-    Capabilities, Context, Examination, Failure, ToolRenderer, in_parallel,
+    Context, Examination, Failure, Purpose, ToolRenderer, in_parallel,
 };
-
-/// The APIs that the fleet's objects add to each cluster.
-type Added<'a> = BTreeMap<&'a str, BTreeSet<String>>;
 
 /// One source that needs Helm or Kustomize.
 struct Task<'a> {
@@ -41,66 +39,37 @@ pub(super) fn made(
     let tasks = tasks(inventory, deployment, &written, gaps);
 
     let context = Context::new(&evaluation.project.root, &evaluation.project.target);
-    let declared = |application: &Application| {
-        let platform = deployment.platforms.get(&application.cluster);
-        let apis = platform.iter().flat_map(|it| &it.api_versions);
-        Capabilities {
-            kubernetes_version: platform
-                .map_or("", |it| it.kubernetes_version.text())
-                .into(),
-            api_versions: apis.map(ToString::to_string).collect(),
-            settings: inventory.settings.get(&application.instance.name).cloned(),
-        }
-    };
+    let clusters = Clusters::of(deployment, &inventory.settings);
+    let declared = |application: &Application| clusters.declared(application);
     let renderer = ToolRenderer::new(&context, checkout, &declared)?;
-    let run = |task: &Task<'_>, added: &Added<'_>| {
+    let run = |task: &Task<'_>, added: &BTreeMap<&str, Apis>| {
         let application = task.job.application;
-        let mut capabilities = declared(application);
-        if !task.is_committed {
-            capabilities
-                .api_versions
-                .extend(argosmith_kube::own_apis(&capabilities.kubernetes_version));
-            let more = added
-                .get(application.cluster.as_str())
-                .into_iter()
-                .flatten();
-            capabilities.api_versions.extend(more.cloned());
-        }
+        let capabilities = match task.is_committed {
+            true => clusters.declared(application),
+            false => clusters.served(application, &added[application.cluster.as_str()]),
+        };
         let extra_keys = &inventory.applications[task.at.0].extra_keys;
-        renderer.examine(&task.job, &capabilities, Some(extra_keys))
+        renderer.examine(&task.job, &capabilities, Purpose::Values(extra_keys))
     };
     let title = |task: &Task<'_>| task.job.application.qualified_name();
 
     // The charts bring the CRDs, so those that look for one of them are rendered a second time.
-    let mut known = Added::new();
+    let mut known = BTreeMap::<&str, Apis>::new();
     for application in &deployment.applications {
         let apis = known.entry(application.cluster.as_str()).or_default();
-        apis.extend(application.objects().flat_map(apis_of));
-    }
-    for (cluster, platform) in &deployment.platforms {
-        known
-            .entry(cluster.as_str())
-            .or_default()
-            .extend(platform.existing.iter().flat_map(apis_of));
+        apis.learn(application.objects());
     }
     let mut done = in_parallel(&tasks, title, |task| run(task, &known));
     let mut added = known.clone();
     for (task, examination) in tasks.iter().zip(&done) {
-        let apis = added
-            .entry(task.job.application.cluster.as_str())
-            .or_default();
-        apis.extend(examination.objects.iter().flatten().flat_map(apis_of));
+        let apis = added.entry(task.job.application.cluster.as_str());
+        apis.or_default()
+            .learn(examination.objects.iter().flatten());
     }
     let is_affected = |(task, first): (&Task<'_>, &Examination)| {
-        let application = task.job.application;
-        let (cluster, told) = (
-            application.cluster.as_str(),
-            declared(application).api_versions,
-        );
-        let mut new = added[cluster]
-            .difference(&known[cluster])
-            .filter(|api| !told.contains(api));
-        !task.is_committed && new.any(|api| first.depends_on(api))
+        let (application, cluster) = (task.job.application, task.job.application.cluster.as_str());
+        !task.is_committed
+            && clusters.is_outdated(application, first, &known[cluster], &added[cluster])
     };
     let again =
         Vec::from_iter((0..tasks.len()).filter(|at| is_affected((&tasks[*at], &done[*at]))));
@@ -138,7 +107,7 @@ fn tasks<'a>(
         {
             match source.unseen() {
                 None => {}
-                Some(Unseen::NotRendered(Tool::Helm | Tool::Kustomize)) => tasks.push(Task {
+                Some(_) if source.needs_rendering() => tasks.push(Task {
                     at: (at, index),
                     job: Job {
                         application,
@@ -209,25 +178,4 @@ fn note_children<'a>(
             application,
         );
     }
-}
-
-/// What a CRD or an APIService adds to `.Capabilities.APIVersions`.
-fn apis_of(object: &Value) -> Vec<String> {
-    let (spec, mut apis) = (&object["spec"], Vec::new());
-    let group = spec["group"].text();
-    match object["kind"].text() {
-        "CustomResourceDefinition" => {
-            for version in spec["versions"]
-                .items()
-                .iter()
-                .filter(|it| it["served"] != false)
-            {
-                let api = format!("{group}/{}", version["name"].text());
-                apis.extend([format!("{api}/{}", spec["names"]["kind"].text()), api]);
-            }
-        }
-        "APIService" => apis.push(format!("{group}/{}", spec["version"].text())),
-        _ => {}
-    }
-    apis
 }

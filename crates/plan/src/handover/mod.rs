@@ -12,7 +12,7 @@ use argosmith_argocd::{Deployment, Refusal, Rendering};
 use argosmith_model::Value;
 pub use inventory::{Inventory, Listed};
 use serde::{Deserialize, Serialize};
-pub use trace::leaves;
+pub use trace::{leaves, without_secrets};
 
 use self::trace::Tracer;
 use crate::{Noted, Plan};

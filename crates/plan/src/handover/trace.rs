@@ -36,6 +36,11 @@ pub fn leaves(values: &Value) -> Vec<(Vec<&str>, &Value)> {
     found
 }
 
+/// A tool's message about `source`, without any secret that it quotes from the values.
+pub fn without_secrets(source: &Source, message: &str) -> String {
+    Tracer::new(source).without_secrets(message)
+}
+
 impl<'a> Tracer<'a> {
     pub fn new(source: &'a Source) -> Self {
         let mut values = source.values_over(Value::NULL);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use argosmith_argocd::hook::Step;
 use argosmith_argocd::object::{group, is_cluster_scoped};
-use argosmith_argocd::{Application, Deployment, Source};
+use argosmith_argocd::{Application, Deployment};
 use argosmith_model::Value;
 
 use super::needs::{Gap, Need};
@@ -17,15 +17,6 @@ use super::offers::Offer;
 pub(super) const CRD: &str = "CustomResourceDefinition";
 /// Stands for every namespace, or every name.
 pub(super) const ANY: &str = "*";
-
-/// Whether it is a chart that makes no class, store or namespace, and nothing of use outside its own
-/// namespace.
-pub(super) fn is_contained(source: &Source) -> bool {
-    matches!(
-        source.published_chart(),
-        Some("argo-cd" | "gha-runner-scale-set" | "gha-runner-scale-set-controller")
-    )
-}
 
 /// A deployment, with its objects sorted by cluster.
 pub struct Inventory<'a> {
@@ -129,7 +120,7 @@ impl<'a> Contents<'a> {
             }
             for source in &application.sources {
                 if source.unseen().is_some() || source.problems_met().next().is_some() {
-                    self.unseen.insert(match is_contained(source) {
+                    self.unseen.insert(match source.is_contained() {
                         true => application.namespace(),
                         false => ANY,
                     });

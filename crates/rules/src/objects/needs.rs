@@ -1,10 +1,10 @@
-//! What each object refers to, and which of that nothing provides.
+//! What the objects of a cluster need, and which of that nothing provides.
 
 use std::collections::HashSet;
 use std::fmt;
 
 use argosmith_argocd::object::argocd_kind;
-use argosmith_model::review::containers;
+use argosmith_argocd::references::{Effect, references};
 use argosmith_model::{Origin, Value, nearest};
 
 use super::inventory::{ANY, CRD, Contents, Held};
@@ -22,17 +22,6 @@ pub(super) struct Need<'a> {
     /// The key of a Secret or a ConfigMap, or the port of a Service; null for the whole.
     pub part: &'a Value,
     pub effect: Effect,
-}
-
-/// What happens to an object while what it needs is missing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effect {
-    Refused,
-    NoPods,
-    Unhealthy,
-    NoTraffic,
-    /// Argo CD calls it healthy all the same.
-    Useless,
 }
 
 /// A need that nothing meets.
@@ -55,37 +44,60 @@ impl fmt::Display for Need<'_> {
     }
 }
 
-impl fmt::Display for Effect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Effect::Refused => "the sync would fail",
-            Effect::NoPods => "its pods would not start",
-            Effect::Unhealthy => "it would never be healthy",
-            Effect::NoTraffic => "its requests would fail",
-            Effect::Useless => "it would not work as written",
-        })
-    }
-}
-
 impl<'a> Contents<'a> {
     pub(super) fn add_needs(&mut self) {
         let mut needs = Vec::new();
         for (user, held) in self.held.iter().enumerate() {
-            let mut reader = Reader {
-                user,
-                held,
-                needs: &mut needs,
+            let Held {
+                object,
+                application,
+                ..
+            } = *held;
+            let mut add = |kind, namespace, name: &'a str, origin: Origin, part, effect| {
+                let origin = origin.or(object.origin);
+                needs.extend((!name.is_empty()).then_some(Need {
+                    user,
+                    kind,
+                    namespace,
+                    name,
+                    origin,
+                    part,
+                    effect,
+                }));
             };
-            reader.object();
+            if !held.namespace.is_empty() {
+                let own = Some(&object["metadata"]["namespace"]).filter(|it| !it.text().is_empty());
+                let name = own.unwrap_or(&application.destination()["namespace"]);
+                add(
+                    "Namespace",
+                    "",
+                    name.text(),
+                    name.origin,
+                    &Value::NULL,
+                    Effect::Refused,
+                );
+            }
+            for it in references(object, held.namespace) {
+                add(
+                    it.kind,
+                    it.namespace,
+                    it.name,
+                    it.origin,
+                    it.part,
+                    it.effect,
+                );
+            }
             // Argo CD cannot run without its own kinds.
             if let Some(crd) = self
                 .definition(held.object)
                 .filter(|_| argocd_kind(held.object).is_none())
             {
                 let name = crd["metadata"]["name"].text();
-                reader.push(
-                    (CRD, "", name),
-                    held.object["kind"].origin,
+                add(
+                    CRD,
+                    "",
+                    name,
+                    object["kind"].origin,
                     &Value::NULL,
                     Effect::Refused,
                 );
@@ -177,265 +189,4 @@ fn is_slip(written: &str, meant: &str) -> bool {
     });
     let is_swap = letters(one) == letters(other) && !one.contains(|c: char| c.is_ascii_digit());
     written.len() == meant.len() && long.len() >= 5 && (lacks_one || is_swap)
-}
-
-/// Collects the needs of one object.
-struct Reader<'a, 'r> {
-    user: usize,
-    held: &'r Held<'a>,
-    needs: &'r mut Vec<Need<'a>>,
-}
-
-impl<'a> Reader<'a, '_> {
-    fn push(
-        &mut self,
-        (kind, namespace, name): (&'a str, &'a str, &'a str),
-        origin: Origin,
-        part: &'a Value,
-        effect: Effect,
-    ) {
-        if !name.is_empty() {
-            let (user, origin) = (self.user, origin.or(self.held.object.origin));
-            self.needs.push(Need {
-                user,
-                kind,
-                namespace,
-                name,
-                origin,
-                part,
-                effect,
-            });
-        }
-    }
-
-    /// An object in the user's namespace, or of a kind that has none.
-    fn whole(&mut self, kind: &'a str, name: &'a Value, effect: Effect) {
-        let is_global =
-            kind.starts_with("Cluster") || kind.ends_with("Class") || kind == "Namespace";
-        let namespace = if is_global { "" } else { self.held.namespace };
-        self.push(
-            (kind, namespace, name.text()),
-            name.origin,
-            &Value::NULL,
-            effect,
-        );
-    }
-
-    /// What `{name, kind}` refers to.
-    fn typed(&mut self, reference: &'a Value, default: &'a str, effect: Effect) {
-        let kind = reference["kind"].as_str().filter(|kind| !kind.is_empty());
-        self.whole(kind.unwrap_or(default), &reference["name"], effect);
-    }
-
-    /// What `{name, namespace}` refers to.
-    fn placed(&mut self, kind: &'a str, reference: &'a Value, part: &'a Value, effect: Effect) {
-        let namespace = reference["namespace"]
-            .as_str()
-            .unwrap_or(self.held.namespace);
-        let name = &reference["name"];
-        self.push((kind, namespace, name.text()), name.origin, part, effect);
-    }
-
-    fn object(&mut self) {
-        let Held {
-            object,
-            application,
-            ..
-        } = *self.held;
-        let spec = &object["spec"];
-        if !self.held.namespace.is_empty() {
-            let own = Some(&object["metadata"]["namespace"]).filter(|it| !it.text().is_empty());
-            let name = own.unwrap_or(&application.destination()["namespace"]);
-            self.whole("Namespace", name, Effect::Refused);
-        }
-        if let Some(pod) = self.held.pod() {
-            self.pod(&pod["spec"], spec["volumeClaimTemplates"].items());
-        }
-        match (self.held.group, self.held.kind) {
-            ("", "PersistentVolumeClaim") => self.claim(spec, Effect::Unhealthy),
-            ("networking.k8s.io", "Ingress") => self.ingress(spec),
-            ("gateway.networking.k8s.io", "Gateway") => {
-                self.whole("GatewayClass", &spec["gatewayClassName"], Effect::Unhealthy);
-            }
-            ("gateway.networking.k8s.io", _) => {
-                let is_a = |it: &Value, kind: &str| it["kind"].as_str().is_none_or(|it| it == kind);
-                for parent in spec["parentRefs"]
-                    .items()
-                    .iter()
-                    .filter(|it| is_a(it, "Gateway"))
-                {
-                    self.placed("Gateway", parent, &Value::NULL, Effect::NoTraffic);
-                }
-                let backends = each(&spec["rules"], "backendRefs");
-                for backend in
-                    backends.filter(|it| is_a(it, "Service") && it["group"].text().is_empty())
-                {
-                    self.placed("Service", backend, &backend["port"], Effect::NoTraffic);
-                }
-            }
-            ("traefik.io", _) => {
-                for backend in each(&spec["routes"], "services") {
-                    if backend["kind"] != "TraefikService" && !backend["name"].text().contains('@')
-                    {
-                        self.placed("Service", backend, &backend["port"], Effect::NoTraffic);
-                    }
-                }
-            }
-            ("route.openshift.io", "Route") => {
-                self.typed(&spec["to"], "Service", Effect::NoTraffic)
-            }
-            ("admissionregistration.k8s.io", _) => {
-                for webhook in object["webhooks"].items() {
-                    let service = &webhook["clientConfig"]["service"];
-                    self.placed("Service", service, &service["port"], Effect::NoTraffic);
-                }
-            }
-            ("apiregistration.k8s.io", _) => {
-                self.placed(
-                    "Service",
-                    &spec["service"],
-                    &spec["service"]["port"],
-                    Effect::Unhealthy,
-                );
-            }
-            ("autoscaling", "HorizontalPodAutoscaler") | ("keda.sh", "ScaledObject") => {
-                self.typed(&spec["scaleTargetRef"], "Deployment", Effect::Unhealthy);
-                for trigger in spec["triggers"].items() {
-                    self.typed(
-                        &trigger["authenticationRef"],
-                        "TriggerAuthentication",
-                        Effect::Useless,
-                    );
-                }
-            }
-            ("external-secrets.io", "ExternalSecret") => {
-                self.typed(&spec["secretStoreRef"], "SecretStore", Effect::Unhealthy);
-            }
-            ("cert-manager.io", "Certificate") => {
-                if matches!(spec["issuerRef"]["group"].text(), "" | "cert-manager.io") {
-                    self.typed(&spec["issuerRef"], "Issuer", Effect::Unhealthy);
-                }
-            }
-            ("postgresql.cnpg.io", "Cluster") => {
-                self.whole(
-                    "StorageClass",
-                    &spec["storage"]["storageClass"],
-                    Effect::Unhealthy,
-                );
-            }
-            ("rbac.authorization.k8s.io", _) => {
-                self.typed(&object["roleRef"], "Role", Effect::Useless)
-            }
-            _ => {}
-        }
-    }
-
-    fn claim(&mut self, spec: &'a Value, effect: Effect) {
-        if spec["volumeName"].is_null() {
-            self.whole("StorageClass", &spec["storageClassName"], effect);
-        }
-    }
-
-    fn ingress(&mut self, spec: &'a Value) {
-        self.whole("IngressClass", &spec["ingressClassName"], Effect::Unhealthy);
-        let issuer = &self.held.object["metadata"]["annotations"]["cert-manager.io/cluster-issuer"];
-        self.whole("ClusterIssuer", issuer, Effect::Useless);
-        for tls in spec["tls"].items() {
-            self.whole("Secret", &tls["secretName"], Effect::Useless);
-        }
-        let paths = spec["rules"]
-            .items()
-            .iter()
-            .flat_map(|rule| rule["http"]["paths"].items());
-        for backend in paths
-            .map(|path| &path["backend"])
-            .chain([&spec["defaultBackend"]])
-        {
-            let (service, port) = (&backend["service"], &backend["service"]["port"]);
-            // AWS's controller takes this for an action in an annotation.
-            if port["name"] != "use-annotation" {
-                let port = port.get("number").unwrap_or(&port["name"]);
-                self.placed("Service", service, port, Effect::NoTraffic);
-            }
-        }
-    }
-
-    fn pod(&mut self, spec: &'a Value, claims: &'a [Value]) {
-        let account = spec
-            .get("serviceAccountName")
-            .unwrap_or(&spec["serviceAccount"]);
-        self.whole("ServiceAccount", account, Effect::NoPods);
-        self.whole("PriorityClass", &spec["priorityClassName"], Effect::NoPods);
-        self.whole("RuntimeClass", &spec["runtimeClassName"], Effect::NoPods);
-        for secret in spec["imagePullSecrets"].items() {
-            self.whole("Secret", &secret["name"], Effect::Useless);
-        }
-        let mut mounted = HashSet::new();
-        for container in containers(spec) {
-            for source in container["envFrom"].items() {
-                self.data("ConfigMap", &source["configMapRef"], "name");
-                self.data("Secret", &source["secretRef"], "name");
-            }
-            for variable in container["env"].items() {
-                self.data(
-                    "ConfigMap",
-                    &variable["valueFrom"]["configMapKeyRef"],
-                    "name",
-                );
-                self.data("Secret", &variable["valueFrom"]["secretKeyRef"], "name");
-            }
-            let mounts = container["volumeMounts"]
-                .items()
-                .iter()
-                .chain(container["volumeDevices"].items());
-            mounted.extend(mounts.map(|mount| mount["name"].text()));
-        }
-        for claim in claims {
-            self.claim(&claim["spec"], Effect::NoPods);
-        }
-        for volume in spec["volumes"].items() {
-            if claims
-                .iter()
-                .any(|claim| claim["metadata"]["name"] == volume["name"])
-            {
-                continue;
-            }
-            let claim = &volume["persistentVolumeClaim"]["claimName"];
-            self.whole("PersistentVolumeClaim", claim, Effect::NoPods);
-            self.claim(
-                &volume["ephemeral"]["volumeClaimTemplate"]["spec"],
-                Effect::NoPods,
-            );
-            // The kubelet sets up only the volumes that a container uses.
-            if mounted.contains(volume["name"].text()) {
-                self.data("ConfigMap", &volume["configMap"], "name");
-                self.data("Secret", &volume["secret"], "secretName");
-                for source in volume["projected"]["sources"].items() {
-                    self.data("ConfigMap", &source["configMap"], "name");
-                    self.data("Secret", &source["secret"], "name");
-                }
-            }
-        }
-    }
-
-    /// A pod's reference to a Secret or a ConfigMap, with its `key` or its `items`.
-    fn data(&mut self, kind: &'a str, reference: &'a Value, field: &str) {
-        if reference["optional"] != true {
-            let name = &reference[field];
-            let keys = reference["items"].items().iter().map(|item| &item["key"]);
-            for key in [&reference["key"]].into_iter().chain(keys) {
-                self.push(
-                    (kind, self.held.namespace, name.text()),
-                    name.origin,
-                    key,
-                    Effect::NoPods,
-                );
-            }
-        }
-    }
-}
-
-/// The items of one list in each item of another.
-fn each<'a>(list: &'a Value, key: &'a str) -> impl Iterator<Item = &'a Value> {
-    list.items().iter().flat_map(move |item| item[key].items())
 }

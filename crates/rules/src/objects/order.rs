@@ -2,11 +2,12 @@
 
 use argosmith_argocd::hook::{Phase, Step};
 use argosmith_argocd::object::sync_wave;
+use argosmith_argocd::references::Effect;
 use argosmith_argocd::{Application, Via};
 use argosmith_plan::apps::IGNORE_HEALTH;
 
-use super::inventory::{CRD, Contents, Held, is_contained};
-use super::needs::{Effect, Need};
+use super::inventory::{CRD, Contents, Held};
+use super::needs::Need;
 use super::offers::{Maker, creates_namespace, is_built_in};
 
 /// When something is made, as an object that needs it sees that. Better ones come first.
@@ -112,7 +113,7 @@ impl<'a> Contents<'a> {
                 && one
                     .sources
                     .iter()
-                    .any(|source| source.unseen().is_some() && !is_contained(source))
+                    .any(|source| source.unseen().is_some() && !source.is_contained())
         };
         earliest.filter(|_| {
             !(is_built_in(kind, namespace, name)

@@ -1,5 +1,6 @@
 //! The pods that an object stands for.
 
+use argosmith_argocd::references::pod_template;
 use argosmith_model::Value;
 
 use super::inventory::{Contents, Held};
@@ -18,17 +19,7 @@ const ADDED_LABELS: [&str; 7] = [
 impl<'a> Held<'a> {
     /// The `metadata` and `spec` of its pods, if it is a workload.
     pub(crate) fn pod(&self) -> Option<&'a Value> {
-        let spec = &self.object["spec"];
-        let template = match (self.group, self.kind) {
-            ("", "Pod") => self.object,
-            ("batch", "CronJob") => &spec["jobTemplate"]["spec"]["template"],
-            ("keda.sh", "ScaledJob") => &spec["jobTargetRef"]["template"],
-            ("apps" | "batch", _) | ("", "ReplicationController") | ("argoproj.io", "Rollout") => {
-                &spec["template"]
-            }
-            _ => return None,
-        };
-        template.is_map().then_some(template)
+        pod_template(self.object)
     }
 
     /// How many pods it starts as soon as it is applied; one for a DaemonSet.

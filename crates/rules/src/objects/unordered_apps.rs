@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
 use argosmith_argocd::object::sync_wave;
+use argosmith_argocd::references::Effect;
 
 use super::Inventory;
 use super::inventory::CRD;
-use super::needs::Effect;
 use super::order::Timing;
 use crate::Report;
 

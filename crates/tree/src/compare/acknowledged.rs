@@ -6,6 +6,7 @@ use argosmith_plan::review::ACKNOWLEDGED;
 
 use super::change::Impact;
 use super::comparer::Comparison;
+use super::verdict::{OBJECTS_MAY_GO, RELEASE_RENAMED};
 use crate::Snapshot;
 
 /// Marks each destruction that `after` acknowledges.
@@ -27,6 +28,13 @@ pub(super) fn apply(comparison: &mut Comparison, before: &Snapshot, after: &Snap
             change.details.push(spent.into());
         } else {
             change.acknowledged = Some(reason.clone());
+        }
+    }
+    // What was not rendered may hold the very destruction that a line is for.
+    for change in &comparison.changes {
+        if change.is_not_rendered || [OBJECTS_MAY_GO, RELEASE_RENAMED].contains(&change.verdict) {
+            let start = format!("{} on {}: ", change.subject.title(), change.subject.cluster);
+            unused.retain(|line| !line.starts_with(&start));
         }
     }
     comparison.unused_acknowledgements = unused.into_iter().cloned().collect();

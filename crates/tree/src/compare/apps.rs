@@ -5,9 +5,9 @@ use argosmith_model::{Value, object};
 
 use super::change::{Change, Subject};
 use super::comparer::{Comparer, Placed};
-use super::diff::differences;
+use super::diff::{Difference, differences};
 use super::fate::Fate;
-use super::objects::changed_files;
+use super::objects::{Rest, changed_files};
 use super::typed;
 use super::unrendered::changes_unseen_objects;
 use super::verdict::*;
@@ -52,8 +52,21 @@ impl<'a> Comparer<'a> {
             ));
         }
         let is_in_place = (&old.cluster, old.namespace()) == (&new.cluster, new.namespace());
-        if is_in_place {
-            fields.extend(self.objects(placed, new, &subject));
+        let rest = match old.cluster == new.cluster {
+            true => self.objects(placed, new, &subject),
+            false => Rest::default(),
+        };
+        // What a tool has just made is told object by object, and the app's line names its cause.
+        let is_rendered = !old.inputs.rendered.is_empty() || !new.inputs.rendered.is_empty();
+        let differs = !rest.fields.is_empty();
+        fields.extend(rest.fields.into_iter().filter(|_| !is_rendered));
+        if fields.is_empty() && explained.is_empty() && (differs || rest.has_noise) {
+            let what = if differs {
+                "an object"
+            } else {
+                "a version label or a checksum"
+            };
+            fields.push(Difference::opaque(what.into(), true, true));
         }
         let chart = |app: &App| app.chart().map(|(name, _)| name);
         // A wrapper chart's own templates go with it.
@@ -63,8 +76,9 @@ impl<'a> Comparer<'a> {
             .iter()
             .any(|file| file.path.contains("/templates/"));
         let is_unwrapped = has_templates && new.source()["chart"] != old.source()["chart"];
-        let is_replaced =
-            (chart(old) != chart(new) || is_unwrapped) && !explained.contains(&"other sources");
+        let is_replaced = (chart(old) != chart(new) || is_unwrapped)
+            && !explained.contains(&"other sources")
+            && !are_seen(old, new);
         if is_replaced && new.pool().is_none() && new.prunes(&Value::NULL) {
             self.leaving.push(placed);
         }
@@ -78,7 +92,16 @@ impl<'a> Comparer<'a> {
             true => UPDATED,
             false => UPDATED_ON_SYNC,
         };
-        let change = Change::of_fields(verdict, subject, fields);
+        let mut change = Change::of_fields(verdict, subject, fields);
+        if let Some(change) = change.as_mut().filter(|_| new.pool().is_none()) {
+            // A short summary has the images already.
+            let images = rest
+                .images
+                .into_iter()
+                .filter(|_| is_rendered || !change.details.is_empty());
+            let lines = Vec::from_iter(images.chain(rest.restarts));
+            change.details.splice(..0, lines);
+        }
         (self.changes).extend(change.map(|it| if is_unseen { it.not_rendered() } else { it }));
     }
 
@@ -159,6 +182,8 @@ impl<'a> Comparer<'a> {
         }
 
         if old.cluster != new.cluster {
+            self.objects_leave(old, false);
+            self.objects_arrive(new);
             let left = format!(
                 "Argo CD deletes nothing on {}: it runs on there, unmanaged",
                 old.cluster
@@ -197,6 +222,7 @@ impl<'a> Comparer<'a> {
             |app: &App| app.pool().is_some() || !app.values()["fullnameOverride"].is_null();
         if let (Some(from), Some(to)) = (old.release(), new.release())
             && from != to
+            && !are_seen(old, new)
             && old.inputs.unseen.len() == new.inputs.unseen.len()
             && !(pinned(old) && pinned(new))
         {
@@ -214,8 +240,13 @@ impl<'a> Comparer<'a> {
     }
 }
 
+/// Whether all objects of both versions are known, so that they can speak for themselves.
+fn are_seen(old: &App, new: &App) -> bool {
+    old.inputs.unseen.is_empty() && new.inputs.unseen.is_empty()
+}
+
 /// Whether every object names its own namespace, so that the Application's does not matter.
-fn stays_put(old: &App, new: &App) -> bool {
+pub(super) fn stays_put(old: &App, new: &App) -> bool {
     old.inputs.unseen.is_empty()
         && !old.objects().is_empty()
         && old.objects().keys().eq(new.objects().keys())

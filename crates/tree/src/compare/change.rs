@@ -70,7 +70,8 @@ impl Subject {
         }
     }
 
-    pub(super) fn of(app: &App) -> Subject {
+    /// The pool or the app that an Application is.
+    pub fn of(app: &App) -> Subject {
         match app.pool() {
             Some(pool) => Subject::new("pool", &pool.name, &app.cluster),
             None => Subject::new("app", app.short_name(), &app.cluster),

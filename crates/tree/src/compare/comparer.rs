@@ -2,9 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use argosmith_argocd::Renderer;
+use argosmith_argocd::object::ObjectKey;
+use argosmith_model::Value;
+
 use super::acknowledged;
-use super::change::{Change, Impact};
+use super::change::{Change, Impact, Subject};
 use super::fate::Versions;
+use super::object_change::AppObjects;
 use super::pools::Upgrades;
 use super::remains::Remains;
 use super::unreadable::{escaping_link, unreadable};
@@ -22,6 +27,34 @@ pub struct Comparison {
     pub unused_acknowledgements: Vec<String>,
     /// The sets whose Applications the comparison cannot see, changed or not.
     pub unseen_sets: Vec<UnseenSet>,
+    /// What happens to each object that is seen, by cluster and app.
+    pub objects: Vec<AppObjects>,
+    /// Whether Helm and Kustomize were asked for the objects.
+    pub is_rendered: bool,
+    /// The apps for which they were asked in vain.
+    pub unrendered: Vec<Unrendered>,
+}
+
+/// An app that a tool has failed on, in either version.
+#[derive(Clone, Debug)]
+pub struct Unrendered {
+    /// The app.
+    pub subject: Subject,
+    /// Whether it is the old version that fails.
+    pub is_base: bool,
+    /// What the tool said. It may quote a value, so it is for a log and not for a comment.
+    pub cause: String,
+}
+
+/// What a comparison is told besides the two repositories.
+#[derive(Clone, Copy)]
+pub struct Rendered<'a> {
+    /// Gives the objects of the old version's charts and kustomizations.
+    pub before: &'a dyn Renderer,
+    /// Gives those of the new version's.
+    pub after: &'a dyn Renderer,
+    /// The objects that an app's cluster has from outside the fleet.
+    pub existing: &'a dyn Fn(&App) -> Vec<Value>,
 }
 
 impl Comparison {
@@ -63,6 +96,14 @@ impl<'a> Placed<'a> {
 /// A comparison under way. Each topic adds its methods in a file of its own.
 pub(super) struct Comparer<'a> {
     pub changes: Vec<Change>,
+    pub listed: Vec<AppObjects>,
+    /// The least impact that is asked for.
+    pub least: Impact,
+    pub existing: &'a dyn Fn(&App) -> Vec<Value>,
+    /// Old objects that are deleted for good, each with its app.
+    pub lost: Vec<(&'a App, &'a ObjectKey, &'a Value)>,
+    /// Old objects that change in place.
+    pub edited: Vec<(&'a App, &'a ObjectKey, &'a Value)>,
     /// What the new version deploys.
     pub remains: Remains<'a>,
     /// Applications that only the old version has.
@@ -80,17 +121,33 @@ pub(super) struct Comparer<'a> {
 
 /// Says what merging `after` over `before` would do to the clusters.
 pub fn compare(before: &Snapshot, after: &Snapshot) -> Comparison {
-    compare_from(Impact::Addition, before, after)
+    compare_from(Impact::Addition, before, after, None)
+}
+
+/// Like [`compare`], with the objects that tools have made.
+pub fn compare_rendered(before: &Snapshot, after: &Snapshot, rendered: Rendered<'_>) -> Comparison {
+    compare_from(Impact::Addition, before, after, Some(rendered))
 }
 
 /// Only the destructions, which spares reading every pool.
 pub fn destructions(before: &Snapshot, after: &Snapshot) -> Comparison {
-    compare_from(Impact::Destruction, before, after)
+    compare_from(Impact::Destruction, before, after, None)
 }
 
-fn compare_from(least: Impact, before: &Snapshot, after: &Snapshot) -> Comparison {
-    let (old, new) = (state::instances(before), state::instances(after));
+fn compare_from(
+    least: Impact,
+    before: &Snapshot,
+    after: &Snapshot,
+    rendered: Option<Rendered<'_>>,
+) -> Comparison {
+    let old = state::rendered_instances(before, rendered.map(|it| it.before));
+    let new = state::rendered_instances(after, rendered.map(|it| it.after));
     let mut comparer = Comparer {
+        listed: Vec::new(),
+        least,
+        existing: rendered.map_or(&|_| Vec::new(), |it| it.existing),
+        lost: Vec::new(),
+        edited: Vec::new(),
         changes: Vec::new(),
         remains: Remains::of(&new),
         gone: Vec::new(),
@@ -109,9 +166,11 @@ fn compare_from(least: Impact, before: &Snapshot, after: &Snapshot) -> Compariso
     if least < Impact::Destruction {
         comparer.arrivals();
         comparer.lost_labels();
+        comparer.dependents();
     }
 
-    let mut changes = comparer.changes;
+    let (mut changes, mut objects) = (comparer.changes, comparer.listed);
+    objects.sort_by(|a, b| a.subject.cmp(&b.subject));
     changes.extend(unreadable((before, &old), after, "the base"));
     changes.extend(unreadable((after, &new), before, "this branch"));
     changes.extend(escaping_link(before, after));
@@ -122,6 +181,8 @@ fn compare_from(least: Impact, before: &Snapshot, after: &Snapshot) -> Compariso
     });
     let mut comparison = Comparison {
         changes,
+        objects,
+        is_rendered: rendered.is_some(),
         unseen_sets: state::unseen_sets(&new),
         ..Comparison::default()
     };

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use argosmith_model::Value;
 
 use super::apps::settings;
-use super::change::{Change, Subject};
+use super::change::{Change, Impact, Subject};
 use super::comparer::{Comparer, Placed};
 use super::fate::Fate;
+use super::kinds::has_state;
 use super::remains::Provider;
 use super::verdict::*;
 use crate::state::App;
@@ -17,6 +18,7 @@ impl<'a> Comparer<'a> {
         let mut deleted = Vec::new();
         for placed in std::mem::take(&mut self.gone) {
             let (app, fate) = (placed.app, placed.versions.fate(placed.app));
+            self.objects_leave(app, fate == Fate::Deleted);
             let detail = match fate {
                 Fate::Deleted => {
                     deleted.push(placed);
@@ -28,6 +30,12 @@ impl<'a> Comparer<'a> {
             self.changes.push(
                 Change::new(LEFT_RUNNING, Subject::of(app), "removed from Git").with([detail]),
             );
+        }
+        if self.least < Impact::Destruction {
+            self.fresh
+                .clone()
+                .into_iter()
+                .for_each(|app| self.objects_arrive(app));
         }
         self.leaving.extend(&deleted);
         self.silenced
@@ -107,7 +115,7 @@ impl<'a> Comparer<'a> {
                 "deletes AutoscalingRunnerSet {namespace}/{}, {runners}",
                 pool.name
             ));
-        } else if let Some(release) = app.release() {
+        } else if let Some(release) = app.release().filter(|_| !app.inputs.unseen.is_empty()) {
             lines.push(format!(
                 "deletes the objects of release {release} in namespace {namespace}"
             ));
@@ -121,8 +129,13 @@ impl<'a> Comparer<'a> {
                 app.cluster
             ));
         }
-        for (key, object) in app.objects() {
-            if !app.cascades_to(object) {
+        // A long list is cut, so what cannot be had again comes first.
+        let mut objects = Vec::from_iter(app.objects());
+        objects.sort_by_key(|(_, object)| !has_state(object));
+        for (key, object) in objects {
+            if app.pool().is_some() && key.kind == "AutoscalingRunnerSet"
+                || !app.cascades_to(object)
+            {
                 continue;
             }
             lines.push(match self.remains.owner(&app.cluster, key) {
@@ -139,7 +152,7 @@ impl<'a> Comparer<'a> {
                 }
                 _ => format!("deletes {key}"),
             });
-            lines.extend(self.evicted(app, key));
+            lines.extend(self.goes_with(app, key, object));
         }
         lines
     }

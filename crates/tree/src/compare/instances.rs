@@ -79,7 +79,9 @@ impl<'a> Comparer<'a> {
                 differences(typed::APPLICATION, &outline(old), &outline(new)),
             )
         });
-        let fields = self.objects(Placed { versions, app: old }, new, &subject);
+        let fields = self
+            .objects(Placed { versions, app: old }, new, &subject)
+            .fields;
         self.changes
             .extend(Change::of_fields(UPDATED, subject, fields));
     }

@@ -25,7 +25,7 @@ pub(super) enum Provider<'a> {
 pub(super) struct Remains<'a> {
     instances: &'a BTreeMap<String, InstanceState>,
     owners: OnceCell<HashMap<(&'a str, &'a ObjectKey), &'a App>>,
-    tenants: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a App>>>,
+    clusters: OnceCell<HashMap<&'a str, Vec<&'a App>>>,
     labels: OnceCell<HashSet<(String, String)>>,
     controllers: OnceCell<HashSet<&'a str>>,
     secrets: OnceCell<HashMap<SecretKey, Provider<'a>>>,
@@ -36,7 +36,7 @@ impl<'a> Remains<'a> {
         Remains {
             instances,
             owners: OnceCell::new(),
-            tenants: OnceCell::new(),
+            clusters: OnceCell::new(),
             labels: OnceCell::new(),
             controllers: OnceCell::new(),
             secrets: OnceCell::new(),
@@ -62,19 +62,16 @@ impl<'a> Remains<'a> {
         owners.get(&(cluster, object)).copied()
     }
 
-    /// The apps that deploy to a namespace.
-    pub fn tenants(&self, cluster: &'a str, namespace: &'a str) -> &[&'a App] {
-        let tenants = self.tenants.get_or_init(|| {
-            let mut tenants = HashMap::<_, Vec<_>>::new();
+    /// The apps that deploy to a cluster.
+    pub fn on(&self, cluster: &str) -> &[&'a App] {
+        let clusters = self.clusters.get_or_init(|| {
+            let mut clusters = HashMap::<_, Vec<_>>::new();
             for app in self.apps() {
-                tenants
-                    .entry((&*app.cluster, app.namespace()))
-                    .or_default()
-                    .push(app);
+                clusters.entry(&*app.cluster).or_default().push(app);
             }
-            tenants
+            clusters
         });
-        tenants.get(&(cluster, namespace)).map_or(&[], |apps| apps)
+        clusters.get(cluster).map_or(&[], |apps| apps)
     }
 
     /// Whether a pool takes the jobs of `scope` that ask for `label`, which GitHub reads in any case.
@@ -130,16 +127,21 @@ pub(super) fn providers(instance: &InstanceState) -> HashMap<SecretKey, Provider
     }
     for app in instance.apps.values() {
         for (key, object) in app.objects() {
-            if ["Secret", "ExternalSecret", "SealedSecret", "SopsSecret"]
-                .contains(&key.kind.as_str())
-            {
-                let name = object["spec"]["target"]["name"]
-                    .as_str()
-                    .unwrap_or(&key.name);
+            if let Some(name) = secret_made_by(key, object) {
                 let secret = (app.cluster.clone(), key.namespace.clone(), name.into());
                 providers.insert(secret, Provider::ArgoCd(app, object));
             }
         }
     }
     providers
+}
+
+/// The name of the Secret that an object is, or that an operator makes of it.
+pub(super) fn secret_made_by<'a>(key: &'a ObjectKey, object: &'a Value) -> Option<&'a str> {
+    let is_one = ["Secret", "ExternalSecret", "SealedSecret", "SopsSecret"].contains(&&*key.kind);
+    is_one.then(|| {
+        object["spec"]["target"]["name"]
+            .as_str()
+            .unwrap_or(&key.name)
+    })
 }

@@ -50,11 +50,13 @@ pub(super) const POOL: Typed = &[
 /// A project, a set or a plain manifest.
 pub(super) const OBJECT: Typed = &[
     "metadata.finalizers",
+    "roleRef",
     "spec.clusterResourceBlacklist",
     "spec.clusterResourceWhitelist",
     "spec.namespaceResourceBlacklist",
     "spec.namespaceResourceWhitelist",
     "spec.schedule",
+    "spec.serviceName",
     "spec.sourceNamespaces",
     "spec.sourceRepos",
     "spec.storageClassName",
@@ -66,4 +68,5 @@ pub(super) const OBJECT: Typed = &[
     "spec.template.spec.project",
     "spec.template.spec.serviceAccountName",
     "spec.timeZone",
+    "spec.volumeClaimTemplates.spec.storageClassName",
 ];

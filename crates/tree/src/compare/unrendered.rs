@@ -8,7 +8,8 @@ use argosmith_model::{RepoPath, Value, object};
 
 use super::change::{Change, Subject};
 use super::comparer::{Comparer, Placed};
-use super::objects::{changed_files, is_replaceable};
+use super::kinds::is_replaceable;
+use super::objects::changed_files;
 use super::verdict::OBJECTS_MAY_GO;
 use crate::state::App;
 

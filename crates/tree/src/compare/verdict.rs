@@ -42,7 +42,7 @@ verdicts! {
         "";
     NOT_RENDERED = Update "not-rendered",
         "A tool makes its objects, or they come from elsewhere, so the plan cannot see which of them change or go.",
-        "Compare both renderings with `argocd app diff --revision`, or set `render = true` to have each object in the plan.";
+        "Run `plan --render`. For a plugin, Jsonnet or another repository, compare both renderings with `argocd app diff --revision`.";
     UPDATED_ON_SYNC = Update "updated-on-sync",
         "It does not sync automatically, so nothing changes until someone syncs it.",
         "";
@@ -61,10 +61,28 @@ verdicts! {
         "Delete it by hand when you no longer need it.";
     CHART_REPLACED = Disruption "source-replaced",
         "Another chart or tool renders it. Objects that keep their names change in place, and the rest are pruned.",
-        "Compare both renderings with `argocd app diff --revision` before you merge.";
+        "See which with `plan --render` before you merge.";
     OBJECTS_HANDED_OVER = Disruption "objects-handed-over",
         "The two apps sync separately. If the old owner goes first, it prunes the objects and the new one creates them afresh.",
         "First merge the annotation `argocd.argoproj.io/sync-options: Prune=false` on them, then move them.";
+    CHANGE_REFUSED = Disruption "change-refused",
+        "The API server refuses to change this in an object that exists, so each sync of the app fails.",
+        "Keep the old value, or give the object a new name. If it may be gone for a moment, add the annotation `argocd.argoproj.io/sync-options: Replace=true,Force=true` for this one merge.";
+    VOLUME_REFUSED = Disruption "volume-change-refused",
+        "The API server refuses to change this in a claim, a volume or a StatefulSet, so each sync of the app fails. Forcing it would delete the object.",
+        "Keep the old value, or add one with a new name and copy the data. A StatefulSet can be deleted with `kubectl delete --cascade=orphan` after the merge: its pods and claims stay as they are, and Argo CD creates it again.";
+    DEFINITION_REFUSED = Disruption "crd-change-refused",
+        "The API server refuses this while objects may be stored under the old definition, so each sync of the app fails.",
+        "Make the new version the stored one first, rewrite every object, and take the old one out of `status.storedVersions`. Remove it in a later merge. For another scope or kind, add a new CRD.";
+    RECREATED = Disruption "object-recreated",
+        "Argo CD deletes the object and creates it again. In between, what it runs, serves or permits is gone.",
+        "Add one with a new name, and remove this one in a later merge. Take `Force=true` off once it has done its work.";
+    IN_USE = Disruption "object-in-use",
+        "Pods that run go on for now, but new ones cannot start or pull their image, and what else names the object stops working.",
+        "Change what uses it first, and remove it in a later merge.";
+    POOL_UNGUARDED = Disruption "pool-unguarded",
+        "The pool's jobs are no longer held to this policy. If no other selects them, they can reach all of the cluster's network.",
+        "Keep a policy that selects the runners, or remove the pool first.";
     RUNNERS_REPLACED = Disruption "container-mode-changed",
         "ARC replaces the idle runners with another kind of pod. Jobs that rely on the old mode, or on how it divided CPU and memory, fail.",
         "Add a pool in the new mode, move workflows to it one by one, then remove this one.";
@@ -126,9 +144,18 @@ verdicts! {
     OBJECTS_DELETED = Destruction "objects-deleted",
         "Argo CD prunes objects that leave an app's manifests.",
         "To keep one, first merge the annotation `argocd.argoproj.io/sync-options: Prune=false` on it.";
+    DEFINITION_DROPPED = Destruction "crd-dropped",
+        "Argo CD does not mark a CRD as its own, so it stays with nothing to update it, and a new cluster lacks it. If it has the label by which that Argo CD tracks objects, it is pruned with every resource of its kind.",
+        "Move it to another app, or remove its resources first. To leave it on the cluster, first merge the annotation `argocd.argoproj.io/sync-options: Prune=false` on it.";
+    DATA_RECREATED = Destruction "objects-replaced",
+        "With `Force=true` Argo CD deletes the object and creates it again, without its data, its address or what belongs to it.",
+        "Take `Force=true` off the object in a merge of its own. Then add one with a new name, and move to that.";
+    BALANCER_RELEASED = Destruction "load-balancer-deleted",
+        "The cloud deletes the load balancer of a Service that changes its type, and its address is lost.",
+        "Add a second Service of the new type, move clients and DNS to it, then remove this one.";
     OBJECTS_MAY_GO = Destruction "objects-may-be-deleted",
         "The files that a tool reads no longer name something that they did, or cannot be seen. Argo CD prunes what the tool stops making.",
-        "Compare both renderings with `argocd app diff --revision` before you acknowledge it. For a submodule, check it out with both commits and plan again.";
+        "See what goes with `plan --render`, or with `argocd app diff --revision`, before you acknowledge it. For a submodule, check it out with both commits and plan again.";
     RELEASE_RENAMED = Destruction "release-renamed",
         "Charts name their objects after the release, so Argo CD prunes the old objects and creates new ones.",
         "Keep the release name, or pin the objects' names with the chart's `fullnameOverride`.";

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use argosmith_argocd::object::ObjectKey;
-use argosmith_argocd::{Application, File, inline_values};
+use argosmith_argocd::{Application, File, Source, inline_values};
 use argosmith_model::Value;
 
 use super::pool::{Pool, secrets_in};
@@ -39,8 +39,10 @@ pub(crate) struct Inputs {
     pub chart: Option<Arc<File>>,
     /// What only Helm, Kustomize, Jsonnet or a plugin can make sense of.
     pub opaque: Vec<Arc<File>>,
-    /// Those of `sources` whose objects are not among `manifests`.
+    /// Those of `sources` whose objects are not all known.
     pub unseen: Vec<Value>,
+    /// The objects that a renderer has made for this comparison.
+    pub rendered: Vec<Value>,
 }
 
 impl Inputs {
@@ -55,6 +57,7 @@ impl Inputs {
             }
             inputs.unseen.extend(source.unseen().map(|_| spec.clone()));
             inputs.sources.push(spec);
+            inputs.rendered.extend_from_slice(source.rendered());
             (inputs.manifests).extend(source.manifests().iter().map(|one| one.file.clone()));
             let told = ["Chart.yaml", "values.yaml"].map(|name| source.chart_file(name));
             let is_told = |file: &&Arc<File>| told.iter().flatten().any(|it| Arc::ptr_eq(it, file));
@@ -169,12 +172,27 @@ impl App {
         (chart == CONTROLLER_CHART).then_some(version)
     }
 
-    /// The plain manifests that it takes from the repository.
+    /// Its plain manifests, and what has been rendered of the rest.
     pub fn objects(&self) -> &BTreeMap<ObjectKey, Value> {
         self.objects.get_or_init(|| {
             let keyed = |object: &Value| (self.key(object), object.clone());
             self.application.objects().map(keyed).collect()
         })
+    }
+
+    /// Those of its objects that may have `word` in them. No other file is parsed for this.
+    pub fn objects_mentioning<'a>(&'a self, word: &str) -> impl Iterator<Item = &'a Value> {
+        let manifests = self.sources.iter().flat_map(Source::manifests);
+        let manifests = manifests.filter(move |one| one.file.mentions(word));
+        manifests
+            .flat_map(|one| one.objects())
+            .chain(&self.inputs.rendered)
+    }
+
+    /// Whether it reads what `other` does, and puts the result in the same place.
+    pub fn has_inputs_of(&self, other: &App) -> bool {
+        (&self.inputs, &self.via, self.destination())
+            == (&other.inputs, &other.via, other.destination())
     }
 
     /// The Secrets that it is seen to need in its namespace.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use argosmith_argocd::object::PROJECT;
-use argosmith_argocd::{Around, Cluster, Clusters, File, Object, Via};
+use argosmith_argocd::{Around, Cluster, Clusters, File, Object, Renderer, Via};
 use argosmith_model::Value;
 
 use super::app::App;
@@ -34,7 +34,15 @@ pub struct InstanceState {
 
 /// Every Argo CD of a snapshot, by the name of its cluster.
 pub fn instances(snapshot: &Snapshot) -> BTreeMap<String, InstanceState> {
-    let (mut deployment, mut all) = (snapshot.deployment(), BTreeMap::new());
+    rendered_instances(snapshot, None)
+}
+
+/// The same, with the objects that `renderer` makes.
+pub fn rendered_instances(
+    snapshot: &Snapshot,
+    renderer: Option<&dyn Renderer>,
+) -> BTreeMap<String, InstanceState> {
+    let (mut deployment, mut all) = (snapshot.rendered_by(renderer), BTreeMap::new());
     // Each root comes before all that it leads to.
     for application in std::mem::take(&mut deployment.applications) {
         let (instance, app) = (application.instance.clone(), App::new(application));

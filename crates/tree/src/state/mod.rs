@@ -6,6 +6,6 @@ mod pool;
 mod set;
 
 pub use app::{App, is_generated};
-pub use instance::{InstanceState, instances};
+pub use instance::{InstanceState, instances, rendered_instances};
 pub use pool::Pool;
 pub use set::{SetState, UnseenSet, unseen_sets};

@@ -4,6 +4,7 @@ use anstyle::AnsiColor;
 use argosmith_tree::compare::{Comparison, Impact};
 
 use super::entries::{acknowledgement, entries, needs_reason, totals};
+use super::objects::listings;
 use crate::style::{STRONG, note, printable, wrapped};
 
 /// The plan, with colours that `anstream` strips where they do not belong.
@@ -36,6 +37,20 @@ pub fn human(comparison: &Comparison, base: &str) -> String {
                 text += &wrapped("    safe: ", verdict.safe_way);
                 text += if next.is_some() { "\n" } else { "" };
             }
+        }
+        text.push('\n');
+    }
+    let listings = listings(comparison);
+    if !listings.is_empty() {
+        text += &format!("{STRONG}Objects{STRONG:#}\n");
+        for listing in listings {
+            text += &format!("  {}\n", printable(&listing.headline));
+            text.extend(
+                listing
+                    .lines
+                    .iter()
+                    .map(|line| format!("    {}\n", printable(line))),
+            );
         }
         text.push('\n');
     }

@@ -1,6 +1,8 @@
 //! A plan for tools.
 
-use argosmith_tree::compare::{Change, Comparison, Difference, Impact};
+use argosmith_tree::compare::{
+    Action, AppObjects, Change, Comparison, Difference, Impact, ObjectChange, Unrendered,
+};
 use argosmith_tree::state::UnseenSet;
 use serde::Serialize;
 
@@ -14,6 +16,32 @@ struct Plan<'a> {
     unused_acknowledgements: &'a [String],
     unseen_sets: &'a [UnseenSet],
     notes: &'a [String],
+    rendered: bool,
+    objects: Vec<Object<'a>>,
+    unrendered: Vec<Failed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    app: &'a str,
+    cluster: &'a str,
+    application: &'a str,
+    group: &'a str,
+    kind: &'a str,
+    namespace: &'a str,
+    name: &'a str,
+    action: Action,
+    restarts: bool,
+    images: &'a [Difference],
+    fields: &'a [Difference],
+    unchecked: bool,
+}
+
+#[derive(Serialize)]
+struct Failed<'a> {
+    app: &'a str,
+    cluster: &'a str,
+    in_base: bool,
 }
 
 #[derive(Serialize)]
@@ -61,8 +89,39 @@ pub fn json(comparison: &Comparison, base: &str, commit: Option<&str>) -> String
         unused_acknowledgements: &comparison.unused_acknowledgements,
         unseen_sets: &comparison.unseen_sets,
         notes: &comparison.notes,
+        rendered: comparison.is_rendered,
+        objects: (comparison.objects.iter())
+            .flat_map(|app| app.changes.iter().map(|it| object(app, it)))
+            .collect(),
+        unrendered: comparison.unrendered.iter().map(failed).collect(),
     };
     serde_json::to_string_pretty(&plan).expect("a plan has only text keys") + "\n"
+}
+
+fn object<'a>(app: &'a AppObjects, change: &'a ObjectChange) -> Object<'a> {
+    let key = &change.key;
+    Object {
+        app: &app.subject.name,
+        cluster: &app.subject.cluster,
+        application: &app.application,
+        group: &key.group,
+        kind: &key.kind,
+        namespace: &key.namespace,
+        name: &key.name,
+        action: change.action,
+        restarts: change.restarts,
+        images: &change.images,
+        fields: &change.fields,
+        unchecked: change.is_unchecked,
+    }
+}
+
+fn failed(one: &Unrendered) -> Failed<'_> {
+    Failed {
+        app: &one.subject.name,
+        cluster: &one.subject.cluster,
+        in_base: one.is_base,
+    }
 }
 
 fn item(change: &Change) -> Item<'_> {

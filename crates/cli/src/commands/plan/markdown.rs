@@ -3,6 +3,7 @@
 use argosmith_tree::compare::{Comparison, Impact};
 
 use super::entries::{Entry, SHOWN, acknowledgement, entries, needs_reason, some_of, totals};
+use super::objects::{listings, unrendered};
 use crate::style::printable;
 
 /// The most characters that GitHub takes in a comment. The plan stays below it in bytes.
@@ -11,6 +12,10 @@ pub const COMMENT_LIMIT: usize = 65_536;
 const RESERVE: usize = 2_000;
 /// The most characters of one line of users' text.
 const LONGEST_LINE: usize = 500;
+/// The room that one app's objects get, however many apps there are.
+const LEAST_SHARE: usize = 1_500;
+/// What the last two lines of that take.
+const CLOSING: usize = 40;
 /// How many denied changes the declaration to paste lists.
 const ACKNOWLEDGED: usize = 30;
 
@@ -36,6 +41,15 @@ pub fn markdown(comparison: &Comparison, base: &str) -> String {
             some_of(&sets)
                 .iter()
                 .map(|set| format!("> - {}\n", code(set))),
+        );
+    }
+    if !comparison.unrendered.is_empty() {
+        text += "\n> [!CAUTION]\n> These cannot be rendered, so the plan may miss a destruction. The job's log says why.\n";
+        let apps = Vec::from_iter(comparison.unrendered.iter().map(unrendered));
+        text.extend(
+            some_of(&apps)
+                .iter()
+                .map(|app| format!("> - {}\n", code(app))),
         );
     }
     let ending = ending(comparison);
@@ -71,7 +85,52 @@ pub fn markdown(comparison: &Comparison, base: &str) -> String {
             "\n**{left_out} more do not fit in a comment.** `cargo xtask plan` lists them all.\n"
         );
     }
-    text + &ending
+    let objects = objects(comparison, room.saturating_sub(text.len()));
+    text + &objects + &ending
+}
+
+/// Each app's objects, folded away, in at most `room` bytes and a closing line.
+fn objects(comparison: &Comparison, room: usize) -> String {
+    let (listings, mut text, mut left_out) = (listings(comparison), String::new(), 0);
+    for (at, listing) in listings.iter().enumerate() {
+        // No app takes the room of those after it.
+        let share = (room.saturating_sub(text.len()) / (listings.len() - at)).max(LEAST_SHARE);
+        let mut part = format!(
+            "\n<details><summary><code>{}</code></summary>\n\n",
+            html(&listing.headline)
+        );
+        for (shown, line) in listing.lines.iter().enumerate() {
+            let item = format!("- {}\n", code(line));
+            if part.len() + item.len() + CLOSING > share {
+                part += &format!("- and {} more\n", listing.lines.len() - shown);
+                break;
+            }
+            part += &item;
+        }
+        part += "\n</details>\n";
+        match text.len() + part.len() > room {
+            true => left_out += 1,
+            false => text += &part,
+        }
+    }
+    if left_out > 0 {
+        text += &format!(
+            "\n**The objects of {left_out} more do not fit in a comment.** `cargo xtask plan --render` lists them all.\n"
+        );
+    }
+    if text.is_empty() {
+        text
+    } else {
+        format!("\n#### Objects\n{text}")
+    }
+}
+
+/// Text for an HTML element, in which Markdown is not read.
+fn html(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 fn item(entry: &Entry) -> String {

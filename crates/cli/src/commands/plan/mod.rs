@@ -4,22 +4,24 @@ mod entries;
 mod human;
 mod json;
 mod markdown;
+mod objects;
 
-use anyhow::Result;
-use argosmith_tree::compare::compare;
+use anyhow::{Result, bail};
+use argosmith_tree::compare::{Unrendered, compare};
 
 pub use self::human::human;
 pub use self::json::json;
 pub use self::markdown::{COMMENT_LIMIT, markdown};
 use crate::project::Project;
 use crate::repository::GitClone;
+use crate::repository::render::Context;
 use crate::style::{self, count};
 use crate::{Outcome, manifests};
 
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask plan
-  cargo xtask plan --base origin/main --deny-destructive --format markdown";
+  cargo xtask plan --base origin/main --render --deny-destructive --format markdown";
 
 /// The flags of `plan`.
 #[derive(clap::Args)]
@@ -29,6 +31,9 @@ pub struct Flags {
     /// The branch, tag or commit whose manifests the config is compared with
     #[arg(long, value_name = "REF", default_value = "HEAD")]
     base: String,
+    /// Also render the apps that change with Helm or Kustomize, and compare their objects
+    #[arg(long)]
+    render: bool,
     /// Exit 1 if something is destroyed that the config does not acknowledge
     #[arg(long)]
     deny_destructive: bool,
@@ -53,8 +58,18 @@ pub(super) fn run(flags: &Flags) -> Result<Outcome> {
     // Git first: a misspelt reference should not cost a build.
     let clone = GitClone::around(&project.root)?;
     let base = clone.at(&flags.base)?;
-    let now = clone.working(manifests::tree(&mut project.evaluate()?)?)?;
-    let mut comparison = compare(&base.snapshot, &now);
+    let mut evaluation = project.evaluate()?;
+    let now = clone.working(manifests::tree(&mut evaluation)?)?;
+    let mut comparison = match flags.render {
+        true => {
+            let (clusters, context) = (
+                crate::objects::clusters(&evaluation)?,
+                Context::new(&project.root, &project.target),
+            );
+            crate::objects::compare(&base.snapshot, &now, &clusters, &context)?
+        }
+        false => compare(&base.snapshot, &now),
+    };
     comparison.notes.extend(base.notes);
     let text = match flags.format {
         Format::Human => human(&comparison, &flags.base),
@@ -62,6 +77,19 @@ pub(super) fn run(flags: &Flags) -> Result<Outcome> {
         Format::Json => json(&comparison, &flags.base, base.commit.as_deref()),
     };
     anstream::print!("{text}");
+    if !comparison.unrendered.is_empty() {
+        let line = |one: &Unrendered| {
+            format!(
+                "cannot render {}: {}",
+                objects::unrendered(one),
+                style::printable(&one.cause)
+            )
+        };
+        bail!(
+            "{}",
+            Vec::from_iter(comparison.unrendered.iter().map(line)).join("\n")
+        );
+    }
     match comparison.denied().count() {
         denied @ 1.. if flags.deny_destructive => {
             style::error(format_args!(

@@ -15,7 +15,7 @@ use super::unknown_keys::Defaults;
 /// What Helm itself unpacks of one archive.
 const MAX_UNPACKED: u64 = 100 << 20;
 /// Links and archives can nest without end.
-const MAX_DEPTH: usize = 24;
+pub const MAX_DEPTH: usize = 24;
 /// Stands in [`Contents::asked_groups`] for a name that a template computes.
 pub const ANY_GROUP: &str = "*";
 

@@ -16,7 +16,7 @@ use crate::tools::fault;
 use crate::tools::helm::{Helm, Template};
 
 /// These zones never share a date, so a chart that prints the date or the time differs between them.
-const ZONES: [&str; 2] = ["Etc/GMT+12", "Etc/GMT-14"];
+pub const ZONES: [&str; 2] = ["Etc/GMT+12", "Etc/GMT-14"];
 
 /// A chart with everything that it needs.
 pub struct HelmChart<'a> {

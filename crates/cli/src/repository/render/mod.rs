@@ -18,6 +18,7 @@ mod renderer;
 mod stamp;
 mod trials;
 mod unknown_keys;
+mod varying;
 mod work_tree;
 
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ use anyhow::{Context as _, Result, anyhow};
 use argosmith_plan::apps::{GitAnswer, LOCK_FILE, Lock, Render};
 use argosmith_plan::{Content, Finding, OutputFile};
 use charts::Charts;
-pub use examine::{Examination, Failure};
+pub use examine::{Examination, Failure, Purpose};
 pub use parallel::in_parallel;
 pub use renderer::{Capabilities, ToolRenderer};
 use work_tree::WorkTree;

@@ -78,7 +78,7 @@ jobs:
           BASE: ${{ steps.base.outputs.commit }}
         run: |
           status=0
-          cargo xtask plan --base "$BASE" --deny-destructive --format markdown > "$RUNNER_TEMP/plan.md" || status=$?
+          cargo xtask plan --base "$BASE" --render --deny-destructive --format markdown > "$RUNNER_TEMP/plan.md" || status=$?
           if [ -s "$RUNNER_TEMP/plan.md" ]; then
             cat "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"
             echo "written=true" >> "$GITHUB_OUTPUT"

@@ -1,6 +1,7 @@
 //! `helm template`, with the arguments that Argo CD gives it (`helmTemplate`).
 
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use argosmith_argocd::{Job, Source, inline_values, set_parameter};
@@ -10,9 +11,11 @@ use argosmith_plan::apps::{Chart, is_exact_version};
 use super::{Capabilities, ToolRenderer, packed_value_files, parsed};
 use crate::repository::render::charts::hold;
 use crate::repository::render::contents::{Contents, unpacked};
+use crate::repository::render::helm::ZONES;
 use crate::repository::render::inputs;
 use crate::repository::render::trials::Trials;
-use crate::repository::render::{Examination, dependencies, objects};
+use crate::repository::render::varying::may_vary;
+use crate::repository::render::{Examination, Purpose, dependencies, objects};
 use crate::tools::fault;
 use crate::tools::helm::{Helm, Template};
 
@@ -40,7 +43,7 @@ impl ToolRenderer<'_> {
             source,
         }: &Job<'_>,
         capabilities: &Capabilities,
-        extra_keys: Option<&[String]>,
+        purpose: Purpose<'_>,
         chart: &Path,
         root: &Path,
     ) -> Result<Examination> {
@@ -90,7 +93,7 @@ impl ToolRenderer<'_> {
             parameters,
             skip_crds: options["skipCrds"] == true,
             skip_schema_validation: options["skipSchemaValidation"] == true,
-            zone: None,
+            zone: (purpose == Purpose::Again).then(other_zone),
         };
         let helm = Helm(&self.context.helm);
         let mut examination = Examination::of(parsed(helm.template(chart, &call)?, root));
@@ -105,10 +108,17 @@ impl ToolRenderer<'_> {
         // Helm has said what is wrong with a chart that cannot be read.
         let contents = shared.get_or_init(|| Contents::read(chart).unwrap_or_default());
         examination.asked_groups = contents.asked_groups();
-        let (Ok(objects), Some(extra_keys)) = (&examination.objects, extra_keys) else {
+        let given = source.values_over(Value::object([]));
+        examination.may_vary = contents
+            .all_templates()
+            .iter()
+            .any(|(_, text)| may_vary(text))
+            || may_vary(&contents.own_values)
+            || may_vary(&given.to_string());
+        let (Ok(objects), Purpose::Values(extra_keys)) = (&examination.objects, purpose) else {
             return Ok(examination);
         };
-        let mut values = source.values_over(Value::object([]));
+        let mut values = given;
         for parameter in options["parameters"].items() {
             set_parameter(&mut values, parameter);
         }
@@ -133,6 +143,14 @@ impl ToolRenderer<'_> {
         examination.remarks = trials.remarks();
         Ok(examination)
     }
+}
+
+/// A zone whose date is not that of UTC, which is where a first rendering mostly runs.
+fn other_zone() -> &'static str {
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default();
+    ZONES[usize::from(now.as_secs() / 3600 % 24 >= 12)]
 }
 
 /// Puts the values files that `source` takes from its chart's archive in `folder`.

@@ -90,6 +90,7 @@ impl ToolRenderer<'_> {
         examination
             .asked_groups
             .extend(has_charts.then(|| ANY_GROUP.into()));
+        examination.may_vary = has_charts;
         Ok(examination)
     }
 }

@@ -2,6 +2,7 @@
 
 mod helm;
 mod kustomize;
+mod mentions;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use argosmith_plan::apps::RemoteChart;
 use super::charts::{Charts, sha256};
 use super::contents::Contents;
 use super::inputs::Inputs;
-use super::{Context, Examination, Failure, in_parallel, objects};
+use super::{Context, Examination, Failure, Purpose, in_parallel, objects, varying};
 use crate::tools::helm::Helm;
 use crate::tools::{self, fault};
 
@@ -41,6 +42,8 @@ pub struct ToolRenderer<'a> {
     kustomize_version: Version,
     /// Each published chart, read once.
     contents: Mutex<HashMap<PathBuf, Arc<OnceLock<Contents>>>>,
+    /// What [`mentions`](Self::mentions) has found in each published chart.
+    searched: Mutex<HashMap<(PathBuf, String), bool>>,
 }
 
 /// A tool's version, or why it does not run. It is asked once, and only if a source needs the tool.
@@ -54,14 +57,12 @@ impl Renderer for ToolRenderer<'_> {
         let render =
             |job: &Job<'_>| {
                 matches!(job.source.tool(), Some(Tool::Helm | Tool::Kustomize)).then(|| match self
-                    .examine(job, &(self.capabilities)(job.application), None)
+                    .examine(job, &(self.capabilities)(job.application), Purpose::Objects)
                     .objects
                 {
                     Ok(objects) => Rendering::Whole(objects.into()),
                     Err(Failure::Refused(message)) => Rendering::Refused(message),
-                    Err(Failure::NoChart(chart)) => {
-                        Rendering::Refused(format!("there is no chart {chart}"))
-                    }
+                    Err(absent @ Failure::NoChart(_)) => Rendering::Refused(absent.to_string()),
                     Err(Failure::Beyond(cause) | Failure::Unavailable(cause)) => {
                         Rendering::Unavailable(cause)
                     }
@@ -87,15 +88,16 @@ impl<'a> ToolRenderer<'a> {
             helm_version: OnceLock::new(),
             kustomize_version: OnceLock::new(),
             contents: Mutex::default(),
+            searched: Mutex::default(),
         })
     }
 
-    /// Renders one source. With `extra_keys`, the values are tried too, but for those.
+    /// Renders one source.
     pub fn examine(
         &self,
         job: &Job<'_>,
         capabilities: &Capabilities,
-        extra_keys: Option<&[String]>,
+        purpose: Purpose<'_>,
     ) -> Examination {
         let source = job.source;
         let mut unseen = (source.value_files.unseen.iter()).chain(&source.parameter_files.unseen);
@@ -107,15 +109,33 @@ impl<'a> ToolRenderer<'a> {
             return Examination::of(Err(Failure::Beyond(cause)));
         }
         let is_arc = (source.published_chart()).is_some_and(|name| name.starts_with(ARC_CHARTS));
-        self.kept_or_run(job, capabilities, extra_keys.filter(|_| !is_arc))
+        let purpose = match purpose {
+            Purpose::Values(_) if is_arc => Purpose::Objects,
+            other => other,
+        };
+        self.kept_or_run(job, capabilities, purpose)
             .unwrap_or_else(|error| Examination::of(Err(error.into())))
+    }
+
+    /// Renders one source so that two renderings of it are equal: see [`varying::steady`].
+    pub fn examine_steadily(&self, job: &Job<'_>, capabilities: &Capabilities) -> Examination {
+        let mut examination = self.examine(job, capabilities, Purpose::Objects);
+        if let (true, Ok(objects)) = (examination.may_vary, &mut examination.objects)
+            && let Ok(again) = self.examine(job, capabilities, Purpose::Again).objects
+        {
+            let twins = objects.iter_mut().zip(&again);
+            for (object, twin) in twins.filter(|(a, b)| a["kind"] == b["kind"]) {
+                *object = varying::steady(object, twin);
+            }
+        }
+        examination
     }
 
     fn kept_or_run(
         &self,
         job: &Job<'_>,
         capabilities: &Capabilities,
-        extra_keys: Option<&[String]>,
+        purpose: Purpose<'_>,
     ) -> Result<Examination> {
         let source = job.source;
         if let Some(problem) = source.problems().next() {
@@ -136,29 +156,37 @@ impl<'a> ToolRenderer<'a> {
             self.build_flags(source, capabilities),
         );
         let around = format!(
-            "{tools:?} {kubernetes_version} {apis} {flags:?} {chart:?} {extra_keys:?} {:?}",
-            self.links
+            "{tools:?} {kubernetes_version} {apis} {flags:?} {chart:?} {:?} {}",
+            self.links,
+            purpose == Purpose::Again
         );
         let inputs = Inputs::of(self.checkout, files(source))?;
         let kept = self.context.cache.with_file_name("rendered");
         let kept = kept.join(digest(job, &around, &inputs).replace(':', "-"));
-        if let Some(examination) = Examination::kept(&kept) {
+        let tried_without = match purpose {
+            Purpose::Values(keys) => Some(keys.to_vec()),
+            _ => None,
+        };
+        let is_enough =
+            |it: &Examination| tried_without.is_none() || it.tried_without == tried_without;
+        if let Some(examination) = Examination::kept(&kept).filter(is_enough) {
             return Ok(examination);
         }
         let scratch = tempfile::tempdir()?;
         let root = scratch.path().join("repository");
         inputs.stage(&root, &self.links)?;
         let mut is_repeatable = true;
-        let examination = match source.tool() {
+        let mut examination = match source.tool() {
             Some(Tool::Kustomize) => self.kustomize(source, &flags, &root, &mut is_repeatable)?,
             _ => {
                 let chart = match published {
                     Some((_, archive)) => archive,
                     None => self.local_chart(source, &root, &mut is_repeatable)?,
                 };
-                self.helm(job, capabilities, extra_keys, &chart, &root)?
+                self.helm(job, capabilities, purpose, &chart, &root)?
             }
         };
+        examination.tried_without = tried_without;
         if is_repeatable {
             examination.keep(&kept)?;
         }
