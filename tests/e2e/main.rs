@@ -9,6 +9,7 @@ mod merges;
 mod objects;
 mod pools;
 mod read;
+mod rehearse;
 mod revert;
 mod review;
 mod secrets;

@@ -30,6 +30,32 @@ pub enum Format {
     Github,
 }
 
+/// Adds the evidence to a finding.
+pub trait Quoting: Sized {
+    fn quoting_from(self, witness: &str, message: &str) -> Finding;
+
+    /// Adds Argo CD's own words.
+    fn quoting(self, message: &str) -> Finding {
+        self.quoting_from("Argo CD", message)
+    }
+}
+
+impl Quoting for Finding {
+    fn quoting_from(mut self, witness: &str, message: &str) -> Finding {
+        const MAX_CHARACTERS: usize = 600;
+        let mut evidence = message.split_whitespace().collect::<Vec<_>>().join(" ");
+        evidence.retain(|c| !c.is_control());
+        // Go wraps errors from the outside in, so the cause is at the end.
+        if let Some((start, _)) = evidence.char_indices().nth_back(MAX_CHARACTERS) {
+            evidence.replace_range(..start, "…");
+        }
+        if !evidence.is_empty() {
+            self.message += &format!("\n{witness} says: {evidence}");
+        }
+        self
+    }
+}
+
 /// Prints them on stdout, as a command's result.
 pub fn print(findings: &[Finding], base: &Path) {
     (findings.iter()).for_each(|finding| anstream::print!("{}", human(finding, base)));

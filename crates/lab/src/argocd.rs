@@ -16,7 +16,7 @@ use crate::process::{Process, port};
 /// The annotation that asks Argo CD to look at an Application again. It goes once that is done.
 pub const REFRESH: &str = "argocd.argoproj.io/refresh";
 /// The same for an ApplicationSet.
-pub const REFRESH_SET: &str = "argocd.argoproj.io/application-set-refresh";
+const REFRESH_SET: &str = "argocd.argoproj.io/application-set-refresh";
 
 /// How an Argo CD runs.
 pub struct ArgoCdOptions<'a> {

@@ -40,7 +40,7 @@ pub fn command(bin: &Path) -> Command {
 /// Fails, with the system's own words, unless this machine lets a program be isolated.
 pub fn check() -> Result<()> {
     let mut trial = Command::new(UNSHARE[0]);
-    let said = match run_program(trial.args(&UNSHARE[1..]).arg("true"), &[]) {
+    let said = match run_program(trial.args(&UNSHARE[1..]).args(["sh", "-c", ":"]), &[]) {
         Ok(Ok(_)) => return Ok(()),
         Ok(Err(said)) => said,
         Err(error) => error.to_string(),

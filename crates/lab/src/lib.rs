@@ -17,6 +17,7 @@ mod lens;
 mod pki;
 pub mod play;
 mod process;
+pub mod session;
 pub mod tools;
 mod web;
 
@@ -24,7 +25,7 @@ use std::path::Path;
 
 use anyhow::Result;
 pub use api::{Api, items, name_of, text};
-pub use argocd::{ArgoCd, ArgoCdOptions, REFRESH, REFRESH_SET, refresh};
+pub use argocd::{ArgoCd, ArgoCdOptions, REFRESH, refresh};
 pub use charts::{Chart, Charts};
 pub use cluster::Cluster;
 pub use lens::{Lens, decoded, encoded};

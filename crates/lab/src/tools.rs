@@ -221,7 +221,7 @@ impl Tools {
             .env("KUBECONFIG", self.home.join("kubeconfig"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             // Go programs start much faster when they collect garbage less often.
-            .env("GOGC", "400");
+            .envs([("GOGC", "400"), ("GOMEMLIMIT", "1800MiB")]);
         command
     }
 }

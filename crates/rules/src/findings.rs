@@ -67,14 +67,7 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
             at.package, at.file, at.line
         );
     }
-    let place = |origin: Origin| {
-        let at = origin.position().filter(|at| at.package == package)?;
-        Some(Place {
-            file: RepoPath::join([config_folder, at.file]),
-            line: at.line,
-            column: at.column,
-        })
-    };
+    let place = |origin| place(origin, package, config_folder);
     let raised_at = [problem.origin, problem.owner.declare]
         .into_iter()
         .find(|origin| place(*origin).is_some())
@@ -85,11 +78,7 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
         cause: problem.cause,
         token: raised_at.token().into(),
         source: place(raised_at),
-        data: problem.origin.data().map(|data| Place {
-            file: data.file.into(),
-            line: data.line,
-            column: 0,
-        }),
+        data: data_place(problem.origin),
         allowed_at: calls
             .into_iter()
             .filter(|_| allowable)
@@ -97,4 +86,23 @@ fn finding(group: Group, package: &str, config_folder: &str) -> Finding {
             .collect(),
         ..Finding::new(level, message, problem.help)
     }
+}
+
+/// Where a value's token is, if that is in the config's own package.
+pub(crate) fn place(origin: Origin, package: &str, config_folder: &str) -> Option<Place> {
+    let at = origin.position().filter(|at| at.package == package)?;
+    Some(Place {
+        file: RepoPath::join([config_folder, at.file]),
+        line: at.line,
+        column: at.column,
+    })
+}
+
+/// Its line, if it was read from a file.
+pub(crate) fn data_place(origin: Origin) -> Option<Place> {
+    origin.data().map(|data| Place {
+        file: data.file.into(),
+        line: data.line,
+        column: 0,
+    })
 }

@@ -13,6 +13,7 @@ pub mod config;
 mod findings;
 mod incomplete;
 mod install;
+mod locate;
 mod objects;
 mod query;
 pub mod review;
@@ -25,6 +26,7 @@ mod stage;
 mod survey;
 
 pub use findings::findings;
+pub use locate::locate;
 pub use objects::Inventory;
 pub use query::answer;
 pub use rule::{Check, Problem, Report, Rule};

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::{env, mem};
 
-use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE};
+use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE, LOCATE, Sought};
 use argosmith_plan::{Level, Output, OutputFile, Plan, stored};
 use argosmith_rules::Stage;
 pub use declarations::{Function, Registered, once};
@@ -58,6 +58,11 @@ fn respond(package: &str, answer: &Path, query: &[String]) -> io::Result<()> {
             let judged = argosmith_rules::judge_examined(&mut plan, examined);
             let findings = argosmith_rules::findings(judged, package, &plan.config_folder);
             write_json(answer, &findings)?;
+        }
+        [name, file] if name == LOCATE => {
+            let sought: Vec<Sought> = serde_json::from_slice(&fs::read(file)?)?;
+            let locate = |one| argosmith_rules::locate(&plan, one, package);
+            write_json(answer, &Vec::from_iter(sought.iter().map(locate)))?;
         }
         _ => write_json(answer, &argosmith_rules::answer(&plan, query))?,
     }

@@ -13,6 +13,7 @@ pub mod import;
 mod init;
 mod new;
 pub mod plan;
+mod rehearse;
 
 use std::env;
 use std::path::Path;
@@ -50,6 +51,9 @@ enum Command {
     Check(check::Flags),
     /// Say what merging would do to the clusters
     Plan(plan::Flags),
+    /// Sync the fleet, or a change to it, on a throwaway Kubernetes and Argo CD
+    #[command(after_help = rehearse::EXAMPLES)]
+    Rehearse(rehearse::Flags),
     /// Draw the fleet: roots, sets, applications and pools, by cluster
     Graph(graph::Options),
     /// Say why a rule exists and how to fix it, or where a value came from
@@ -96,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Check(flags) => check::run(&flags),
         Command::Export(flags) => export::run(&flags),
         Command::Plan(flags) => plan::run(&flags),
+        Command::Rehearse(flags) => rehearse::run(&flags),
         Command::Graph(options) => graph::run(&options),
         Command::Explain(flags) => explain::run(&flags),
         Command::Health(command) => health::run(command),

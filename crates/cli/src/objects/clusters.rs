@@ -27,9 +27,19 @@ impl Clusters {
         }
     }
 
-    fn platform(&self, application: &Application) -> Option<&Platform> {
+    /// The fleet's name for the cluster of `application`; empty if that is not known.
+    pub fn name<'a>(&'a self, application: &'a Application) -> &'a str {
         let name = self.names.get(&destination(application));
-        self.platforms.get(name.unwrap_or(&application.cluster))
+        name.unwrap_or(&application.cluster)
+    }
+
+    /// What the cluster of this name offers.
+    pub fn platform_of(&self, cluster: &str) -> Option<&Platform> {
+        self.platforms.get(cluster)
+    }
+
+    fn platform(&self, application: &Application) -> Option<&Platform> {
+        self.platform_of(self.name(application))
     }
 
     /// The objects that the cluster of `application` has from outside the fleet.
@@ -38,7 +48,7 @@ impl Clusters {
     }
 
     /// What that cluster declares, which is all that `generate` tells a chart.
-    pub(super) fn declared(&self, application: &Application) -> Capabilities {
+    pub fn declared(&self, application: &Application) -> Capabilities {
         let platform = self.platform(application);
         let apis = platform.iter().flat_map(|it| &it.api_versions);
         Capabilities {

@@ -6,6 +6,7 @@ mod compiler;
 mod fresh;
 mod included;
 mod locate;
+mod places;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::{env, fmt};
 use anyhow::{Context, Result};
 use argosmith_plan::Output;
 pub use build::Build;
+pub(crate) use places::from_top;
 use sha2::{Digest, Sha256};
 
 /// One fleet in a Cargo workspace.

@@ -10,6 +10,12 @@ use argosmith_plan::install::Site;
 use crate::project::Evaluation;
 use crate::tools::kubectl::Kubectl;
 
+/// What the cluster of this name should hold.
+pub fn of(evaluation: &Evaluation, cluster: &str) -> Result<Site> {
+    let site = evaluation.query(&["site", cluster])?;
+    Ok(serde_json::from_value(serde_json::to_value(site)?)?)
+}
+
 /// A cluster of the fleet, and how to reach it.
 #[derive(clap::Args)]
 pub struct Target {
@@ -22,8 +28,7 @@ pub struct Target {
 
 impl Target {
     pub fn site(&self, evaluation: &Evaluation) -> Result<Site> {
-        let site = evaluation.query(&["site", &self.cluster])?;
-        Ok(serde_json::from_value(serde_json::to_value(site)?)?)
+        of(evaluation, &self.cluster)
     }
 
     pub fn kubectl(&self) -> Kubectl {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use trace::{leaves, without_secrets};
 
 use self::trace::Tracer;
-use crate::{Noted, Plan};
+use crate::{Noted, Place, Plan};
 
 /// The fact that some Application holds plain or committed objects.
 pub const OBJECTS_FACT: &str = "objects";
@@ -23,6 +23,33 @@ pub const OBJECTS_FACT: &str = "objects";
 pub const INVENTORY: &str = "inventory";
 /// The query for the findings that the [`Examined`] in the file that it names adds.
 pub const JUDGE: &str = "judge";
+
+/// The query for a [`Located`] for each [`Sought`] in the file that it names.
+pub const LOCATE: &str = "locate";
+
+/// Something that a running Argo CD has reported.
+#[derive(Serialize, Deserialize)]
+pub struct Sought {
+    /// The cluster that it runs on.
+    pub argocd: String,
+    /// The qualified name of the Application or the set.
+    pub subject: String,
+    /// The kind of the object; empty if it is about none.
+    pub kind: String,
+    /// The object's name.
+    pub name: String,
+    /// Such as `spec.ports[0].nodePort`; empty if it is about none.
+    pub field: String,
+}
+
+/// Where it is written.
+#[derive(Serialize, Deserialize)]
+pub struct Located {
+    /// In the config.
+    pub source: Option<Place>,
+    /// In a file of manifests.
+    pub data: Option<Place>,
+}
 
 /// What the command line has learnt of a deployment.
 #[derive(Default, Serialize, Deserialize)]

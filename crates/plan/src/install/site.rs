@@ -41,6 +41,12 @@ pub struct Installation {
     pub own_application: Option<String>,
     /// The data of argocd-cm: all of it, or the keys to add to one that is managed elsewhere.
     pub settings: Value,
+    /// The keys that the fleet sets in argocd-cmd-params-cm.
+    pub params: Value,
+    /// Its version, without a `v`.
+    pub version: String,
+    /// The chart that has its CRDs, whether or not that installs it.
+    pub chart: ArgoCdChart,
 }
 
 /// How Argo CD gets onto its cluster.
@@ -125,6 +131,9 @@ impl Installation {
             namespace: instance.namespace.to_string(),
             own_application: instance.own_application().map(String::from),
             settings: super::settings(plan, instance),
+            params: plan.settings.instances[&instance.name].params.clone(),
+            version: instance.version().into(),
+            chart: ArgoCdChart::of(instance),
         }
     }
 }

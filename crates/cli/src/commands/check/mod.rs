@@ -6,16 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anstream::println;
 use anyhow::{Result, bail};
-use argosmith_model::RepoPath;
-use argosmith_plan::Finding;
 use argosmith_plan::arc::workflows::{FACT, Tally};
 use serde::Serialize;
 
-use crate::findings::{self, COMPILER, Format};
+use crate::findings::{self, Format};
 use crate::objects::{self, Checked, Depth, Unchecked};
-use crate::project::{Build, Project};
+use crate::project::{Build, Project, from_top};
 use crate::style::{self, count};
-use crate::workspace::checkout::slashed;
 use crate::{Outcome, manifests};
 
 #[derive(clap::Args)]
@@ -114,21 +111,4 @@ fn check_objects(project: &Project, build: Build, render: bool) -> Result<Checke
             Depth::Committed(&objects::on_disk(&evaluation)?),
         ),
     }
-}
-
-/// The finding with its places named from the top of the repository.
-fn from_top(project: &Project, finding: &Finding) -> Finding {
-    let top = project.checkout().unwrap_or(&project.workspace);
-    let base = match finding.rule == COMPILER {
-        true => &project.workspace,
-        false => &project.root,
-    };
-    let prefix = base.strip_prefix(top).map(slashed).unwrap_or_default();
-    let mut finding = finding.clone();
-    for place in finding.source.iter_mut().chain(&mut finding.data) {
-        if !Path::new(&place.file).is_absolute() {
-            place.file = RepoPath::join([prefix.as_str(), &place.file]);
-        }
-    }
-    finding
 }

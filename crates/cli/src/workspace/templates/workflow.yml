@@ -21,7 +21,7 @@ defaults:
     shell: bash
     working-directory: "@FOLDER@"
 
-# Both jobs use GitHub's own runners, so that a broken pool cannot block its repair.
+# All jobs use GitHub's own runners, so that a broken pool cannot block its repair.
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -101,6 +101,41 @@ jobs:
           else
             gh api --silent "$ISSUES/$NUMBER/comments" --field "body=@$RUNNER_TEMP/plan.md"
           fi
+
+  # Syncs the base on a throwaway Kubernetes and Argo CD, and then the pull request.
+  # For a large fleet, give this job a matrix of clusters, and the command `--cluster`.
+  rehearse:
+    if: ${{ github.event_name == 'pull_request' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - name: Allow the user namespace that isolates the control plane
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Compute the cache key
+        id: rust
+        run: echo "key=$({ rustc --version; cat Cargo.lock; } | sha256sum | cut -c -32)" >> "$GITHUB_OUTPUT"
+      - uses: actions/cache/restore@v4
+        with:
+          key: "@NAME@-${{ runner.os }}-${{ steps.rust.outputs.key }}"
+          path: |
+            ~/.cargo/registry
+            ~/.cargo/git
+            @PREFIX@target
+      - uses: actions/cache/restore@v4
+        with:
+          key: "@NAME@-charts-${{ github.sha }}"
+          restore-keys: "@NAME@-charts-"
+          path: "@PREFIX@target/argosmith/charts"
+      - uses: azure/setup-helm@v4
+        with:
+          version: v3.19.4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: cargo xtask rehearse --install
+      - run: cargo xtask rehearse --base HEAD^1 --format github
 
   # For bots and for people with only a web editor: commits the manifests to the pull request.
   # To opt in, set the repository variable ARGOSMITH_REGENERATE to true. A commit made with the

@@ -3,6 +3,7 @@
 mod helm;
 mod kustomize;
 mod mentions;
+mod needs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
