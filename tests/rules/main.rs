@@ -33,6 +33,7 @@ fn fires(rule: &str, case: Case) {
 const STAGED: &[&str] = &[
     "chart-needs-api",
     "chart-not-found",
+    "misspelt-value",
     "mistyped-value",
     "render-failed",
     "unknown-value",

@@ -22,6 +22,12 @@ fn a_jq_path_in_another_notation_is_refused() {
         (".spec.containers[] | select(.name == 'a')", "double quotes"),
         (".metadata.labels.app.kubernetes.io/name", "in quotes"),
         (".spec.containers[] | select(.name == \"a\"", "close"),
+        (".spec.containers[] | selcet(.name)", "no function `selcet`"),
+        (".spec.containers[] | select(.name == web)", "double quotes"),
+        (".spec.replicas |", "ends too soon"),
+        (".spec.ports.0", "at `0`"),
+        (".spec | select(.a && .b)", "at `&& .b)`"),
+        (".spec # all of it", "at `# all"),
     ] {
         says(case(path), "invalid-jq-path", help);
     }
@@ -30,6 +36,8 @@ fn a_jq_path_in_another_notation_is_refused() {
         ".metadata.labels.\"app.kubernetes.io/name\"",
         ".spec.containers[] | select(.name | test(\"^it's-[*].*\\\\.\\\"\")) | .env[-1]",
         ".. | .image?",
+        ". as {a: [$b]} | def f($c; g): g; if .a then f(1; .b[1:]) elif .c.[0] then .d else empty end",
+        ".a[] | select(reduce .b[] as $c (0; . + $c) > 1e-3 or \"\\(.d)\" == ({e: 1, f} | @json))",
     ] {
         case(path).clean();
     }

@@ -134,9 +134,8 @@ fn each_thing_that_a_pod_uses_must_exist() {
 }
 
 #[test]
-fn classes_stores_and_namespaces_must_exist() {
+fn classes_stores_and_targets_must_exist() {
     for (head, rest, missing) in [
-        ("v1 ConfigMap a, namespace: x", "", "Namespace `x`"),
         (
             "v1 PersistentVolumeClaim a",
             "spec: {storageClassName: x}",
@@ -173,20 +172,66 @@ fn classes_stores_and_namespaces_must_exist() {
 }
 
 #[test]
-fn what_is_unseen_may_provide_anything_but_cannot_add_a_key() {
+fn what_is_unseen_may_fill_the_namespaces_that_it_names_but_cannot_add_a_key() {
     let chart = helm!(
         repo = "https://charts.example.com",
         chart = "db",
         version = "1.0.0"
     );
-    let db = app!(source = chart, namespace = "db", ..folder("db"));
-    shop(&[&reads("login", "a")]).declare(db.clone()).fits();
+    let near = app!(source = chart, ..folder("db"));
+    let far = app!(namespace = "db", ..near.clone());
+    let case = |other: &App| shop(&[&reads("login", "a")]).declare(other.clone());
+    case(&near).fits();
+    says(case(&far), "missing-object", "`login`");
+    case(&app!(
+        values = values!({ "copyTo": ["shop"] }),
+        ..far.clone()
+    ))
+    .fits();
+    shop(&[&web("priorityClassName: x", "")])
+        .declare(far)
+        .fits();
     let secret = object("v1 Secret login", "stringData: {b: ''}");
     says(
-        shop(&[&reads("login", "a"), &secret]).declare(db),
+        shop(&[&reads("login", "a"), &secret]).declare(near),
         "wrong-reference",
         "key `a`",
     );
+}
+
+#[test]
+fn what_only_the_fleet_would_make_is_an_error() {
+    let map = web("", "envFrom: [{configMapRef: {name: web-config}}]");
+    says(shop(&[&map]), "wrong-reference", "ConfigMap `web-config`");
+    let listed = existing!(kind = "ConfigMap", name = "web-config");
+    shop(&[&map])
+        .declare(cluster!(existing = [listed], ..ci()))
+        .fits();
+    let stray = object("v1 ConfigMap a, namespace: x", "");
+    says(shop(&[&stray]), "wrong-reference", "Namespace `x`");
+    let guest = app!(sync = sync!(create_namespace = false), ..folder("shop"));
+    says(
+        fleet![guest].file("shop/all.yaml", &stray),
+        "missing-object",
+        "Namespace `x`",
+    );
+    let (login, sealed) = (
+        reads("web-login", "a"),
+        object("bitnami.com/v1alpha1 SealedSecret other", ""),
+    );
+    says(shop(&[&login]), "missing-object", "`web-login`");
+    says(shop(&[&login, &sealed]), "wrong-reference", "`web-login`");
+}
+
+#[test]
+fn only_a_runner_may_follow_latest() {
+    let latest = web("", "").replace("web:1", "web:latest");
+    says(shop(&[&latest]), "floating-revision", "`web:latest`");
+    let pool = latest.replace(
+        "apps/v1, kind: Deployment",
+        "actions.github.com/v1alpha1, kind: AutoscalingRunnerSet",
+    );
+    shop(&[&pool]).fits();
 }
 
 #[test]
@@ -247,7 +292,7 @@ fn a_job_that_may_write_a_secret_and_is_told_its_name_provides_it() {
 }
 
 #[test]
-fn only_a_slip_of_the_hand_is_an_error() {
+fn a_slip_of_the_hand_is_an_error() {
     let beside = |has: &str, wants: &str| {
         shop(&[&object(&format!("v1 Secret {has}"), ""), &reads(wants, "a")])
     };
@@ -327,7 +372,7 @@ fn traffic_must_reach_a_port_of_a_pod() {
     shop(&[&pods, &to("8080"), &ingress("web", "name: www")]).fits();
     says(
         shop(&[&pods, &to("https")]),
-        "selects-nothing",
+        "unreachable-service",
         "port `https`",
     );
     says(
@@ -342,12 +387,12 @@ fn traffic_must_reach_a_port_of_a_pod() {
     );
     says(
         shop(&[&pods, &to("http"), &ingress("web-svc", "number: 80")]),
-        "missing-object",
+        "wrong-reference",
         "`web-svc`",
     );
     says(
         shop(&[&pods, &service("selector: {app: web, tier: front}")]),
-        "selects-nothing",
+        "unreachable-service",
         "have `app=web`",
     );
     shop(&[

@@ -206,3 +206,40 @@ fn a_declared_secret_may_precede_its_store_since_nothing_waits_for_it() {
     );
     assert_eq!(annotations("other")["argocd.argoproj.io/sync-wave"], "0");
 }
+
+#[test]
+fn a_set_orders_its_apps_only_by_the_steps_of_a_rollout() {
+    let case = |steps: &[&str]| {
+        let step = |name: &&str| values!({ "matchExpressions": [{ "key": "part", "operator": "In", "values": [(*name)] }] });
+        let strategy = match Vec::from_iter(steps.iter().map(step)) {
+            steps if steps.is_empty() => values!({ "type": "AllAtOnce" }),
+            steps => values!({ "type": "RollingSync", "rollingSync": { "steps": steps } }),
+        };
+        let elements = ["shop", "crds"].map(|part| values!({ "part": part }));
+        let set = application_set!(
+            name = "parts",
+            managed_by = ci(),
+            generators = [list_generator!(elements)],
+            template = app!(
+                name = param("part"),
+                namespace = "shop",
+                app_labels = [("part", param("part"))],
+                source = directory!(path = param("part")),
+                sync = sync!(automated = steps.is_empty()),
+            ),
+            patch = patch!(set = values!({ "spec": { "strategy": strategy } })),
+        );
+        let params = [("applicationsetcontroller.enable.progressive.syncs", "true")];
+        let argocd = argocd!(settings = settings!(params));
+        fleet![cluster!(argocd, ..ci()), set]
+            .file("shop/all.yaml", &object("acme.example/v1 Widget a", ""))
+            .file("crds/all.yaml", &crd("Namespaced"))
+    };
+    says(case(&[]), "unordered-apps", "`RollingSync` of `parts`");
+    says(
+        case(&["shop", "crds"]),
+        "syncs-too-early",
+        "`crds` in step 2",
+    );
+    case(&["crds", "shop"]).fits();
+}

@@ -231,11 +231,19 @@ fn a_custom_resource_is_held_to_its_crd_after_defaulting() {
     refuses(unguarded, &["Queue web/mail", "self.ratio < 1.0"]);
     accepts(with("least: null, tags: null, extra: null"));
     let unsupported = "cel.bind(least, self.least, least < 0)";
-    accepts(changed(
-        QUEUES,
-        "self.least <= self.most",
-        &format!("{unsupported:?}"),
-    ));
+    let case = || {
+        changed(
+            QUEUES,
+            "self.least <= self.most",
+            &format!("{unsupported:?}"),
+        )
+    };
+    accepts(case());
+    let skipped = argosmith_kube::validate(&case().check().plan.deployment).skipped_rules;
+    assert!(
+        skipped.iter().map(|it| &it.2).eq([unsupported]),
+        "{skipped:?}"
+    );
 }
 
 #[test]

@@ -24,14 +24,15 @@ pub fn main(arguments: &[String]) -> ExitCode {
         eprintln!("usage: cargo xtask schemas FOLDER");
         return ExitCode::from(2);
     };
-    if let Err(error) = derive(Path::new(folder)) {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/kube/data");
+    if let Err(error) = derive(Path::new(folder), &data) {
         eprintln!("error: {error:#}");
         return ExitCode::from(2);
     }
     ExitCode::SUCCESS
 }
 
-fn derive(folder: &Path) -> Result<()> {
+fn derive(folder: &Path, data: &Path) -> Result<()> {
     let file = |minor| folder.join(format!("v1.{minor}.0-local/_definitions.json"));
     let Some(newest) = (OLDEST..).take_while(|minor| file(*minor).exists()).last() else {
         bail!("there is no {}", file(OLDEST).display());
@@ -69,7 +70,6 @@ fn derive(folder: &Path) -> Result<()> {
             }
         }
     }
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/kube/data");
     fs::write(
         data.join("kinds.txt"),
         CREDIT.to_owned() + &text(&kinds, None),
@@ -158,4 +158,56 @@ fn keys(schema: &Value) -> String {
 fn texts(list: &Value) -> Vec<&str> {
     let items = list.as_array().into_iter().flatten();
     items.filter_map(Value::as_str).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_field_gets_its_type_and_the_versions_that_have_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        assert!(derive(folder, folder).is_err());
+        for minor in [25, 26] {
+            let mut all = json!({
+                "io.k8s.meta.v1.ObjectMeta": {"properties": {"name": {"type": "string"}}},
+                "io.k8s.api.apps.v1.Thing": {
+                    "x-kubernetes-group-version-kind": [{"group": "apps", "version": "v1", "kind": "Thing"}],
+                    "required": ["ports"],
+                    "properties": {
+                        "metadata": {"$ref": "#/$defs/io.k8s.meta.v1.ObjectMeta"},
+                        "ports": {"type": "array", "items": {"type": "integer", "format": "int32"}, "x-kubernetes-list-type": "set"},
+                        "status": {"$ref": "#/$defs/io.k8s.api.apps.v1.ThingStatus"},
+                    },
+                },
+            });
+            if minor == 26 {
+                let size =
+                    json!({"$ref": "#/$defs/io.k8s.resource.Quantity", "description": "Prose"});
+                all["io.k8s.api.apps.v1.Thing"]["properties"]["size"] = size;
+            }
+            let version = folder.join(format!("v1.{minor}.0-local"));
+            fs::create_dir(&version).unwrap();
+            fs::write(
+                version.join("_definitions.json"),
+                json!({"$defs": all}).to_string(),
+            )
+            .unwrap();
+        }
+        derive(folder, folder).unwrap();
+        let read = |name| {
+            fs::read_to_string(folder.join(name))
+                .unwrap()
+                .replace(CREDIT, "")
+        };
+        assert_eq!(read("kinds.txt"), "apps/v1 Thing apps.v1.Thing @25-26\n");
+        assert_eq!(
+            read("types.txt"),
+            "\napps.v1.Thing\nmetadata meta.v1.ObjectMeta\nports []int32 set required\n\
+             size quantity @26-26\nstatus any\n\nmeta.v1.ObjectMeta\nname string\n"
+        );
+    }
 }

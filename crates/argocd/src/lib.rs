@@ -9,6 +9,7 @@ mod expand;
 mod generator;
 pub mod glob;
 pub mod hook;
+pub mod jq;
 pub mod object;
 mod problem;
 mod project;

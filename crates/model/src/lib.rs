@@ -44,7 +44,7 @@ pub use shape::{
     Checked, ChoiceInfo, FieldInfo, Invalid, KindInfo, Shape, TextInfo, VariantInfo,
     diagnostic_text, doc_text, invalid,
 };
-pub use text::{Str, nearest, shifts_with_its_call};
+pub use text::{Str, is_misspelling, nearest, shifts_with_its_call};
 pub use value::{Data, Value};
 pub use values::{Patch, Patches, Values};
 

@@ -149,6 +149,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether one letter of a long word was lost, added, mistyped or swapped with the next. Words that
+/// differ in a digit are two words.
+pub fn is_misspelling(written: &str, meant: &str) -> bool {
+    let digits = |word| str::chars(word).filter(char::is_ascii_digit);
+    written.len().max(meant.len()) >= 5
+        && digits(written).eq(digits(meant))
+        && strsim::osa_distance(written, meant) == 1
+}
+
 /// Whether the value of a string literal changes when rustfmt indents a macro call that it cannot
 /// parse. `literal` is its source, with the quotes.
 ///

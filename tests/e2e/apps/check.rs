@@ -135,12 +135,13 @@ fn each_mistake_in_a_chart_is_found_at_its_place() {
             r#"source = kustomize!(path = "overlay")"#.into(),
             published("1.0.0")
                 .replace("version", r#"value_files = ["values-large.yaml"], version"#),
+            web(r#"{ "instances": 2 }"#),
         ],
         1,
     );
     let expected = [
         "config/src/apps.rs:5 chart-not-found",
-        "config/src/apps.rs:6 unknown-value",
+        "config/src/apps.rs:6 misspelt-value",
         "config/src/apps.rs:7 render-failed",
         "config/src/apps.rs:8 render-failed",
         "config/src/apps.rs:9 mistyped-value",
@@ -148,6 +149,7 @@ fn each_mistake_in_a_chart_is_found_at_its_place() {
         "wrapper/values.yaml:2 values-not-nested",
         "overlay/map.yaml:4 unknown-field",
         "config/src/apps.rs:13 render-failed",
+        "config/src/apps.rs:14 unknown-value",
     ];
     assert_eq!(found, expected, "{report}");
     assert!(report.contains("did you mean `replicaCount`?"), "{report}");

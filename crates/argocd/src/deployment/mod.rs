@@ -163,4 +163,31 @@ impl Set {
         let mut problems = self.problems.iter();
         problems.find(|problem| problem.kind.hides_applications())
     }
+
+    /// The first step of its `RollingSync` that takes one of its Applications, counted from 1.
+    pub fn step_of(&self, application: &Application) -> Option<usize> {
+        let (strategy, metadata) = (
+            &self.object["spec"]["strategy"],
+            &application.object["metadata"],
+        );
+        let selects = |step: &Value| {
+            let mut expressions = step["matchExpressions"].items().iter();
+            expressions.all(|it| holds(it, &metadata["labels"]))
+        };
+        let at = strategy["rollingSync"]["steps"]
+            .items()
+            .iter()
+            .position(selects)?;
+        (strategy["type"] == "RollingSync").then_some(at + 1)
+    }
+}
+
+/// As `buildAppDependencyList` has it, which knows only two operators.
+fn holds(expression: &Value, labels: &Value) -> bool {
+    let operator = expression["operator"].text();
+    match labels.get(expression["key"].text()) {
+        None => operator != "In",
+        Some(label) if expression["values"].items().contains(label) => operator == "In",
+        Some(_) => operator == "NotIn",
+    }
 }

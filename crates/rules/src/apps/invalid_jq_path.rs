@@ -1,4 +1,5 @@
 use argosmith_argocd::Deployment;
+use argosmith_argocd::jq::{self, Fault};
 use argosmith_model::{Owner, Value};
 use argosmith_plan::settings::{Customization, parse};
 
@@ -48,7 +49,17 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
 
 fn judge(owner: &Owner, ignored: &Value, within: &Value, report: &mut Report<'_>) {
     for path in ignored["jqPathExpressions"].items() {
-        if let Some(help) = fault(path.text()).filter(|_| !path.text().contains("{{")) {
+        if let Some(fault) = jq::fault(path.text()).filter(|_| !path.text().contains("{{")) {
+            let help = match (notation(path.text()), fault) {
+                (Some(help), _) => help.into(),
+                (_, Fault::Unknown(name)) => {
+                    format!(
+                        "jq has no function `{name}`: start a field with a dot, and put a string in double quotes"
+                    )
+                }
+                (_, Fault::At("")) => "it ends too soon: finish it".into(),
+                (_, Fault::At(rest)) => format!("correct it at `{rest}`"),
+            };
             let message = format!(
                 "`{}` is not jq, so Argo CD could not compare anything with it",
                 path.text()
@@ -59,16 +70,9 @@ fn judge(owner: &Owner, ignored: &Value, within: &Value, report: &mut Report<'_>
 }
 
 /// How to put it right, if it has one of the mistakes that other notations lead to.
-fn fault(path: &str) -> Option<&'static str> {
-    // A string may hold code of its own, and a comment anything.
-    if path.contains("\\(") {
-        return None;
-    }
+fn notation(path: &str) -> Option<&'static str> {
     let unescaped = path.replace("\\\\", "").replace("\\\"", "");
     let code = Vec::from_iter(unescaped.split('"').step_by(2)).join("\"");
-    if code.contains('#') {
-        return None;
-    }
     let is_unpaired =
         |[open, close]: [char; 2]| code.matches(open).count() != code.matches(close).count();
     let start = code.trim_start();

@@ -3,6 +3,7 @@
 mod chart_needs_api;
 mod chart_not_found;
 mod kustomize_helm_disabled;
+mod misspelt_value;
 mod mistyped_value;
 mod render_failed;
 mod tag_read_as_number;
@@ -19,6 +20,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &chart_needs_api::RULE,
     &chart_not_found::RULE,
     &kustomize_helm_disabled::RULE,
+    &misspelt_value::RULE,
     &mistyped_value::RULE,
     &render_failed::RULE,
     &tag_read_as_number::RULE,

@@ -1,19 +1,20 @@
 use argosmith_plan::Plan;
 use argosmith_plan::handover::RemarkKind;
 
+use super::misspelt_value::is_misspelt;
 use super::remarks;
 use crate::Report;
 
 rule! {
     /// A chart and its subcharts never read a value.
     ///
-    /// Helm takes any key, so a misspelt one leaves the default in force. A value counts as unknown if
+    /// Helm takes any key, so a wrong one leaves the default in force. A value counts as unknown if
     /// no `values.yaml` has it as a default or in a comment, no template names it, and the chart renders
     /// the same without it. `check --render` finds this.
     ///
     /// # Example
     /// ```rust,staged
-    /// values = values!({ "replicaCont": 3 })
+    /// values = values!({ "instances": 3 })
     /// ```
     ///
     /// # Fix
@@ -32,6 +33,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         let message = format!("the chart does not know the value `{path}`, so it has no effect");
         let help = match nearest {
+            Some(key) if is_misspelt(&path, key) => continue,
             Some(key) => format!("did you mean `{key}`?"),
             None => format!("remove it, or add `extra_keys = [{path:?}]` to `helm!`"),
         };

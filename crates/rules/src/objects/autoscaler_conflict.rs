@@ -40,7 +40,8 @@ rule! {
     /// ]),
     /// ```
     name = "autoscaler-conflict",
-    level = Warning,
+    level = Error,
+    allowable = true,
     objects = check,
 }
 

@@ -8,11 +8,13 @@ use std::ops::Range;
 
 use argosmith_argocd::hook::Step;
 use argosmith_argocd::object::{group, is_cluster_scoped};
-use argosmith_argocd::{Application, Deployment};
+use argosmith_argocd::{Application, Deployment, Set};
 use argosmith_model::Value;
 
-use super::needs::{Gap, Need};
+use super::gaps::Gap;
+use super::needs::Need;
 use super::offers::Offer;
+use super::unseen::Unseen;
 
 pub(super) const CRD: &str = "CustomResourceDefinition";
 /// Stands for every namespace, or every name.
@@ -41,8 +43,9 @@ pub(crate) struct Contents<'a> {
     pub(super) offers: HashMap<(&'a str, &'a str, Cow<'a, str>), Vec<Offer<'a>>>,
     pub(super) needs: Vec<Need<'a>>,
     pub(super) gaps: OnceCell<Vec<Gap>>,
-    /// The namespaces that may hold more than is known, or [`ANY`].
-    unseen: HashSet<&'a str>,
+    unseen: Unseen<'a>,
+    /// The sets of every Argo CD.
+    pub(super) sets: &'a [Set],
 }
 
 /// An object of an Application.
@@ -75,7 +78,7 @@ impl<'a> Inventory<'a> {
             }
             let hidden = deployment.hiding_applications();
             for (name, contents) in &mut clusters {
-                contents.name = name;
+                (contents.name, contents.sets) = (name, &deployment.sets);
                 let platform = deployment.platforms.get(*name);
                 contents.existing = platform.map_or(&[], |platform| &platform.existing);
                 contents.fill(&hidden);
@@ -108,22 +111,17 @@ impl<'a> Contents<'a> {
             let kind = (spec["group"].text(), spec["names"]["kind"].text());
             self.definitions.insert(kind, crd);
         }
-        self.unseen.insert("kube-system");
+        self.unseen.namespaces.insert("kube-system");
         for application in self.applications.clone() {
             self.hold(application);
             let instance = &application.instance;
             if instance.name == self.name {
-                self.unseen.insert(&instance.namespace);
+                self.unseen.namespaces.insert(&instance.namespace);
             }
-            if hidden.contains(instance.name.as_str()) {
-                self.unseen.insert(ANY);
-            }
+            self.unseen.is_everywhere |= hidden.contains(instance.name.as_str());
             for source in &application.sources {
                 if source.unseen().is_some() || source.problems_met().next().is_some() {
-                    self.unseen.insert(match source.is_contained() {
-                        true => application.namespace(),
-                        false => ANY,
-                    });
+                    self.unseen.add(application, source);
                 }
             }
         }
@@ -184,7 +182,7 @@ impl<'a> Contents<'a> {
 
     /// Whether something that cannot be seen may put objects in this namespace, or in none.
     pub(super) fn is_unseen(&self, namespace: &str) -> bool {
-        self.unseen.contains(ANY) || self.unseen.contains(namespace)
+        self.unseen.covers(namespace)
     }
 
     /// The labels of a namespace, from each thing that gives it some.

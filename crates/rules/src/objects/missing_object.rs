@@ -31,28 +31,10 @@ rule! {
 
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
-        for gap in cluster.gaps().iter().filter(|gap| !gap.is_slip) {
-            let need = &cluster.needs[gap.need];
-            let (user, kind, name) = (&cluster.held[need.user], need.kind, need.name);
-            let message = format!(
-                "{user} needs {need}, which nothing on `{}` provides, so {}",
-                cluster.name, need.effect
-            );
-            let place = match need.namespace {
-                "" => String::new(),
-                namespace => format!("namespace = {namespace:?}, "),
-            };
-            let guess =
-                (gap.meant.as_ref()).map(|meant| format!("did you mean `{meant}`? If not, "));
-            let provide = match kind {
-                "Secret" => "declare a `secret!` with this namespace in its `also_in`",
-                _ => "deploy it",
-            };
-            let help = format!(
-                "{}{provide}, or add `existing!(kind = {kind:?}, {place}name = {name:?})` to the cluster's `existing`",
-                guess.unwrap_or_default()
-            );
-            report.add(&user.application.owner, need.origin, message, help);
+        for gap in cluster.gaps().iter().filter(|gap| !gap.is_mistake) {
+            let (need, (message, help)) = (&cluster.needs[gap.need], cluster.describe(gap));
+            let owner = &cluster.held[need.user].application.owner;
+            report.add(owner, need.origin, message, help);
         }
     }
 }

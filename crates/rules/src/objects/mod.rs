@@ -1,6 +1,7 @@
 //! Rules about the objects of one cluster together, and the order in which they are synced.
 
 mod autoscaler_conflict;
+mod gaps;
 mod inventory;
 mod job_runs_again;
 mod literal_credential;
@@ -16,6 +17,8 @@ mod run_time;
 mod selects_nothing;
 mod syncs_too_early;
 mod unordered_apps;
+mod unreachable_service;
+mod unseen;
 mod wrong_reference;
 
 pub use inventory::Inventory;
@@ -32,5 +35,6 @@ pub(crate) static RULES: &[&Rule] = &[
     &selects_nothing::RULE,
     &syncs_too_early::RULE,
     &unordered_apps::RULE,
+    &unreachable_service::RULE,
     &wrong_reference::RULE,
 ];

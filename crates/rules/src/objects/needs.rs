@@ -1,14 +1,12 @@
-//! What the objects of a cluster need, and which of that nothing provides.
+//! What the objects of a cluster need of each other.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use argosmith_argocd::object::argocd_kind;
 use argosmith_argocd::references::{Effect, references};
-use argosmith_model::{Origin, Value, nearest};
+use argosmith_model::{Origin, Value};
 
-use super::inventory::{ANY, CRD, Contents, Held};
-use super::offers::{Maker, is_built_in};
+use super::inventory::{CRD, Contents, Held};
 
 /// A reference from one object to another.
 #[derive(Clone, Copy)]
@@ -22,16 +20,6 @@ pub(super) struct Need<'a> {
     /// The key of a Secret or a ConfigMap, or the port of a Service; null for the whole.
     pub part: &'a Value,
     pub effect: Effect,
-}
-
-/// A need that nothing meets.
-pub(super) struct Gap {
-    /// Its place in `needs`.
-    pub need: usize,
-    /// The nearest name that does exist.
-    pub meant: Option<String>,
-    /// Whether that is all but the same, and nothing refers to it.
-    pub is_slip: bool,
 }
 
 impl fmt::Display for Need<'_> {
@@ -105,88 +93,4 @@ impl<'a> Contents<'a> {
         }
         self.needs = needs;
     }
-
-    /// The needs that nothing can meet, as far as can be seen. Each Application's count once.
-    pub(super) fn gaps(&self) -> &[Gap] {
-        self.gaps.get_or_init(|| {
-            let mut seen = HashSet::new();
-            let is_unmet = |(_, need): &(usize, &Need<'a>)| {
-                let Need {
-                    kind,
-                    namespace,
-                    name,
-                    ..
-                } = **need;
-                let user = &self.held[need.user];
-                !self.is_unseen(namespace)
-                    && self.offers_of(kind, namespace, name).next().is_none()
-                    && !is_built_in(kind, namespace, name)
-                    && seen.insert((user.application.name().text(), kind, namespace, name))
-                    && !self.is_written(user, kind, name)
-                    && !self.is_operators(namespace, name)
-                    && !self.is_vouched_for(need)
-            };
-            let unmet = self.needs.iter().enumerate().filter(is_unmet);
-            unmet.map(|(place, need)| self.gap(place, need)).collect()
-        })
-    }
-
-    /// An `external_secret!` says that its store exists. That stands unless the fleet is what brings
-    /// the operator or the stores.
-    fn is_vouched_for(&self, need: &Need<'_>) -> bool {
-        let user = &self.held[need.user];
-        let mut secrets = self.offers_of("Secret", user.namespace, user.name);
-        need.kind.ends_with("SecretStore")
-            && secrets.any(|offer| matches!(offer.by, Maker::Outside))
-            && self.held.iter().all(|it| it.kind != need.kind)
-            && self.definition(user.object).is_none()
-    }
-
-    fn gap(&self, place: usize, need: &Need<'_>) -> Gap {
-        let others = (self.offers.keys()).filter(|(kind, namespace, _)| {
-            *kind == need.kind && [need.namespace, ANY].contains(namespace)
-        });
-        let meant = nearest(
-            need.name,
-            others.map(|(_, _, name)| &**name).filter(|it| *it != ANY),
-        );
-        let is_used = |name: &str| {
-            (self.needs.iter())
-                .any(|it| (it.kind, it.namespace, it.name) == (need.kind, need.namespace, name))
-        };
-        Gap {
-            need: place,
-            is_slip: meant.is_some_and(|meant| is_slip(need.name, meant) && !is_used(meant)),
-            meant: meant.map(Into::into),
-        }
-    }
-}
-
-/// Whether one letter of a long word was lost, added or swapped. `db-1` and `db-2` are two things,
-/// and so are `db-ro` and `db-rw`.
-fn is_slip(written: &str, meant: &str) -> bool {
-    let words = |name| Vec::from_iter(str::split(name, ['-', '.']));
-    let (written, meant) = (words(written), words(meant));
-    let mut differing = written
-        .iter()
-        .zip(&meant)
-        .filter(|(one, other)| one != other);
-    let (Some((one, other)), None) = (differing.next(), differing.next()) else {
-        return false;
-    };
-    let letters = |word: &str| {
-        let mut letters = Vec::from_iter(word.chars());
-        letters.sort_unstable();
-        letters
-    };
-    let (short, long) = if one.len() < other.len() {
-        (one, other)
-    } else {
-        (other, one)
-    };
-    let lacks_one = (long.char_indices()).any(|(at, c)| {
-        c.is_alphabetic() && **short == [&long[..at], &long[at + c.len_utf8()..]].concat()
-    });
-    let is_swap = letters(one) == letters(other) && !one.contains(|c: char| c.is_ascii_digit());
-    written.len() == meant.len() && long.len() >= 5 && (lacks_one || is_swap)
 }

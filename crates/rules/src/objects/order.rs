@@ -1,9 +1,11 @@
 //! Whether what an object needs is there in time, on a cluster's first sync.
 
+use std::cmp::Ordering;
+
 use argosmith_argocd::hook::{Phase, Step};
 use argosmith_argocd::object::sync_wave;
 use argosmith_argocd::references::Effect;
-use argosmith_argocd::{Application, Via};
+use argosmith_argocd::{Application, Set, Via};
 use argosmith_plan::apps::IGNORE_HEALTH;
 
 use super::inventory::{CRD, Contents, Held};
@@ -17,7 +19,7 @@ pub(super) enum Timing {
     InTime,
     /// In another app, for which nothing waits.
     Unordered,
-    /// In an app that the root creates only once the object's own is healthy.
+    /// In an app that the root creates, or a rollout syncs, only once the object's own is healthy.
     LaterApp,
     /// In a later step of the object's own app.
     LaterStep(Step),
@@ -32,25 +34,6 @@ pub(super) struct Late<'a> {
     pub is_by_option: bool,
 }
 
-/// The timing of what `maker` applies at `step`.
-pub(super) fn timing(user: &Held<'_>, maker: &Application, step: Step) -> Timing {
-    let own = user.application;
-    if std::ptr::eq(own, maker) {
-        return match step > user.step {
-            true => Timing::LaterStep(step),
-            false => Timing::InTime,
-        };
-    }
-    if !are_ordered(own, maker) || sync_wave(&maker.object) < sync_wave(&own.object) {
-        return Timing::InTime;
-    }
-    let is_waited_for = own.object["metadata"]["annotations"][IGNORE_HEALTH] != "true";
-    match is_waited_for && sync_wave(&maker.object) > sync_wave(&own.object) {
-        true => Timing::LaterApp,
-        false => Timing::Unordered,
-    }
-}
-
 /// Whether one Application syncs both, so that their waves mean something.
 pub(super) fn are_ordered(one: &Application, other: &Application) -> bool {
     one.via == other.via
@@ -59,6 +42,65 @@ pub(super) fn are_ordered(one: &Application, other: &Application) -> bool {
 }
 
 impl<'a> Contents<'a> {
+    fn set_of(&self, application: &Application) -> Option<&'a Set> {
+        self.sets.iter().find(|set| {
+            set.template.via == application.via
+                && set.template.instance.name == application.instance.name
+        })
+    }
+
+    /// What creates an Application or its set, and in which wave.
+    pub(super) fn place<'s>(&'s self, application: &'s Application) -> (&'s Via, i64) {
+        match self.set_of(application) {
+            Some(set) => (&set.via, sync_wave(&set.object)),
+            None => (&application.via, sync_wave(&application.object)),
+        }
+    }
+
+    /// The turns of two Applications, in words.
+    pub(super) fn turns(&self, both: [&Application; 2]) -> [String; 2] {
+        let set = self.set_of(both[0]).filter(|_| both[0].via == both[1].via);
+        both.map(|one| match set.and_then(|set| set.step_of(one)) {
+            Some(step) => format!("step {step}"),
+            None => format!("wave {}", self.place(one).1),
+        })
+    }
+
+    /// The timing of what `maker` applies at `step`.
+    pub(super) fn timing(&self, user: &Held<'_>, maker: &Application, step: Step) -> Timing {
+        let own = user.application;
+        if std::ptr::eq(own, maker) {
+            return match step > user.step {
+                true => Timing::LaterStep(step),
+                false => Timing::InTime,
+            };
+        }
+        if own.instance.name != maker.instance.name {
+            return Timing::InTime;
+        }
+        let (order, is_waited_for) = match self.set_of(own) {
+            Some(set) if own.via == maker.via => match (set.step_of(maker), set.step_of(own)) {
+                (Some(makers), Some(own)) => (makers.cmp(&own), true),
+                _ => (Ordering::Equal, false),
+            },
+            set => {
+                let ((parent, wave), (makers_parent, makers)) =
+                    (self.place(own), self.place(maker));
+                if parent != makers_parent || !matches!(parent, Via::Root | Via::App(_)) {
+                    return Timing::InTime;
+                }
+                // A set is healthy whatever its Applications are.
+                let is_ignored = own.object["metadata"]["annotations"][IGNORE_HEALTH] == "true";
+                (makers.cmp(&wave), set.is_none() && !is_ignored)
+            }
+        };
+        match order {
+            Ordering::Less => Timing::InTime,
+            Ordering::Greater if is_waited_for => Timing::LaterApp,
+            _ => Timing::Unordered,
+        }
+    }
+
     /// Whether a sync cannot get past the object that has this need until it is met.
     pub(super) fn holds_up(&self, need: &Need<'_>) -> bool {
         let user = &self.held[need.user];
@@ -94,7 +136,7 @@ impl<'a> Contents<'a> {
                 Maker::Outside if kind == "Secret" => continue,
                 Maker::Outside => return None,
             };
-            let timing = timing(user, application, if is_moved { user.step } else { step });
+            let timing = self.timing(user, application, if is_moved { user.step } else { step });
             if timing == Timing::InTime {
                 return None;
             }
@@ -109,7 +151,7 @@ impl<'a> Contents<'a> {
         }
         // Several apps may well bring one namespace or one CRD.
         let may_bring = |one: &&Application| {
-            timing(user, one, user.step) == Timing::InTime
+            self.timing(user, one, user.step) == Timing::InTime
                 && one
                     .sources
                     .iter()
@@ -119,5 +161,21 @@ impl<'a> Contents<'a> {
             !(is_built_in(kind, namespace, name)
                 || is_moved && self.applications.iter().any(may_bring))
         })
+    }
+}
+
+/// How to make `own` wait for `maker`.
+pub(super) fn advice(own: &Application, maker: &Application) -> String {
+    let other = maker.name().text();
+    match (&own.via, &maker.via) {
+        (Via::Set(set), _) if own.via == maker.via => format!(
+            "put `{other}` in an earlier step of a `RollingSync` of `{set}`, or take it out of the set and give it an earlier wave"
+        ),
+        (Via::Set(set), _) | (_, Via::Set(set)) => {
+            format!(
+                "give `{other}` an earlier wave: for the Applications of `{set}`, that of the set counts"
+            )
+        }
+        _ => format!("put the app of `{other}` in this app's `after`"),
     }
 }

@@ -17,7 +17,7 @@ rule! {
     /// app!(name = "web", clusters = [ci()], namespace = "shop", objects = [
     ///     values!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": "web", "labels": { "app": "web" } },
     ///         "spec": { "containers": [{ "name": "web", "image": "acme/web:1.0.0" }] } }),
-    ///     values!({ "apiVersion": "v1", "kind": "Service", "metadata": { "name": "web" },
+    ///     values!({ "apiVersion": "v1", "kind": "Service", "metadata": { "name": "site" },
     ///         "spec": { "selector": { "app": "frontend" }, "ports": [{ "port": 80 }] } }),
     /// ]),
     /// ```
@@ -27,7 +27,7 @@ rule! {
     /// app!(name = "web", clusters = [ci()], namespace = "shop", objects = [
     ///     values!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": "web", "labels": { "app": "web" } },
     ///         "spec": { "containers": [{ "name": "web", "image": "acme/web:1.0.0" }] } }),
-    ///     values!({ "apiVersion": "v1", "kind": "Service", "metadata": { "name": "web" },
+    ///     values!({ "apiVersion": "v1", "kind": "Service", "metadata": { "name": "site" },
     ///         "spec": { "selector": { "app": "web" }, "ports": [{ "port": 80 }] } }),
     /// ]),
     /// ```
@@ -40,7 +40,7 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
         for held in &cluster.held {
             match (held.group, held.kind) {
-                ("", "Service") => service(cluster, held, report),
+                ("", "Service") => service(cluster, held, false, report),
                 ("monitoring.coreos.com", "ServiceMonitor") => monitor(cluster, held, report),
                 _ => {}
             }
@@ -69,7 +69,25 @@ fn shown(labels: &Value) -> String {
     Vec::from_iter(pairs.map(|(key, value)| format!("{key}={}", value.scalar_text()))).join(",")
 }
 
-fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'_>) {
+/// Whether a Service stands in front of its own app's pods.
+fn is_essential(cluster: &Contents<'_>, service: &Held<'_>) -> bool {
+    let siblings = cluster.siblings(service).iter();
+    let mut workloads =
+        siblings.filter(|it| it.pod().is_some() && it.namespace == service.namespace);
+    let is_routed_to = || {
+        let own = ("Service", service.namespace, service.name);
+        (cluster.needs.iter()).any(|it| (it.kind, it.namespace, it.name) == own)
+    };
+    workloads.any(|it| it.name == service.name || is_routed_to())
+}
+
+/// Reports those faults of a Service that are `certain` to break it, or else the others.
+pub(super) fn service<'a>(
+    cluster: &Contents<'a>,
+    service: &Held<'a>,
+    certain: bool,
+    report: &mut Report<'_>,
+) {
     let (spec, owner) = (&service.object["spec"], &service.application.owner);
     let selector = &spec["selector"];
     if selector.entries().is_empty()
@@ -80,7 +98,7 @@ fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'
     }
     let backends = cluster.backends(service);
     if backends.is_empty() {
-        if !cluster.has_operators_pods(service) {
+        if !cluster.has_operators_pods(service) && is_essential(cluster, service) == certain {
             let message = format!(
                 "{service} selects `{}`, which no pod in `{}` has, so its requests would fail",
                 shown(selector),
@@ -125,7 +143,12 @@ fn service<'a>(cluster: &Contents<'a>, service: &Held<'a>, report: &mut Report<'
     let all_miss = !known.is_empty()
         && spec["clusterIP"] != "None"
         && targets.clone().all(|target| !ports.contains(&target));
-    for target in targets.filter(|it| all_miss || !it.text().is_empty() && !ports.contains(it)) {
+    let is_unlisted_name = |it: &Value| !it.text().is_empty() && !ports.contains(&it);
+    let is_dead = targets.clone().all(is_unlisted_name) && spec["clusterIP"] != "None";
+    if (is_dead && is_essential(cluster, service)) != certain {
+        return;
+    }
+    for target in targets.filter(|it| all_miss || is_unlisted_name(it)) {
         let message = format!(
             "{service} sends to the port `{}`, which {} does not list, so its requests would fail",
             target.scalar_text(),

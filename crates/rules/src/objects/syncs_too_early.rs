@@ -9,7 +9,7 @@ use super::Inventory;
 use super::inventory::{CRD, Contents, Held};
 use super::needs::Need;
 use super::offers::Maker;
-use super::order::{Timing, are_ordered, timing};
+use super::order::{Timing, advice, are_ordered};
 use crate::Report;
 
 rule! {
@@ -52,12 +52,13 @@ rule! {
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
         let mut judge = Judge {
+            cluster,
             report,
             said: HashSet::new(),
         };
         for need in cluster.needs.iter().filter(|need| cluster.holds_up(need)) {
             let user = &cluster.held[need.user];
-            judge.need(cluster, user, need, need.origin);
+            judge.need(user, need, need.origin);
             // A Secret that an operator makes also needs what the operator's resource does.
             let mut offers = cluster.offers_of(need.kind, need.namespace, need.name);
             let maker = offers.find_map(|offer| match offer.by {
@@ -70,7 +71,7 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                     .iter()
                     .take_while(|it| it.user == place);
                 for further in further.filter(|it| cluster.holds_up(it)) {
-                    judge.need(cluster, user, further, need.origin);
+                    judge.need(user, further, need.origin);
                 }
             }
         }
@@ -80,30 +81,26 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
             .filter(|it| it.step.phase <= Phase::PostSync)
         {
             if held.is_core("PersistentVolumeClaim") {
-                judge.claim(cluster, held);
+                judge.claim(held);
             } else if held.group == "admissionregistration.k8s.io" {
                 for webhook in held.object["webhooks"].items() {
-                    judge.webhook(cluster, held, webhook);
+                    judge.webhook(held, webhook);
                 }
             }
         }
     }
 }
 
-struct Judge<'j, 'r> {
+struct Judge<'j, 'r, 'a> {
+    cluster: &'j Contents<'a>,
     report: &'j mut Report<'r>,
     /// Each Application, with what it has been told that it lacks.
     said: HashSet<(String, String)>,
 }
 
-impl Judge<'_, '_> {
-    fn need<'s>(
-        &mut self,
-        cluster: &'s Contents<'_>,
-        user: &Held<'_>,
-        need: &Need<'s>,
-        origin: Origin,
-    ) {
+impl<'j, 'a> Judge<'j, '_, 'a> {
+    fn need(&mut self, user: &Held<'_>, need: &Need<'j>, origin: Origin) {
+        let cluster = self.cluster;
         let Some(late) = cluster.late(user, need).filter(|late| !late.is_by_option) else {
             return;
         };
@@ -121,8 +118,8 @@ impl Judge<'_, '_> {
     }
 
     /// A claim that is bound only for a pod stays Pending until there is one.
-    fn claim(&mut self, cluster: &Contents<'_>, claim: &Held<'_>) {
-        let spec = &claim.object["spec"];
+    fn claim(&mut self, claim: &Held<'_>) {
+        let (cluster, spec) = (self.cluster, &claim.object["spec"]);
         let is_its_class = |class: &&Held<'_>| {
             let annotations = &class.object["metadata"]["annotations"];
             let is_default = annotations["storageclass.kubernetes.io/is-default-class"] == "true";
@@ -146,7 +143,7 @@ impl Judge<'_, '_> {
             .iter()
             .filter(uses)
             .map(|it| &cluster.held[it.user]);
-        let timed = users.map(|it| (timing(claim, it.application, it.step), it));
+        let timed = users.map(|it| (cluster.timing(claim, it.application, it.step), it));
         if let Some((timing, first)) = timed.min_by_key(|(timing, _)| *timing) {
             let what = format!("its first user, {first}");
             self.add(
@@ -160,15 +157,15 @@ impl Judge<'_, '_> {
     }
 
     /// Once a webhook is registered, what it judges is refused until its pods answer.
-    fn webhook<'a>(&mut self, cluster: &Contents<'a>, registration: &Held<'a>, webhook: &Value) {
-        let reference = &webhook["clientConfig"]["service"];
+    fn webhook(&mut self, registration: &Held<'a>, webhook: &Value) {
+        let (cluster, reference) = (self.cluster, &webhook["clientConfig"]["service"]);
         let mut neighbours = cluster.inside(reference["namespace"].text());
         let service = neighbours.find(|it| it.is_core("Service") && reference["name"] == it.name);
         let backends = service.map(|it| cluster.backends(it)).unwrap_or_default();
         let earliest = |user: &Held<'_>| {
             let timed = backends
                 .iter()
-                .map(|it| (timing(user, it.application, it.step), *it));
+                .map(|it| (cluster.timing(user, it.application, it.step), *it));
             timed
                 .min_by_key(|(timing, _)| *timing)
                 .filter(|(timing, _)| *timing > Timing::Unordered)
@@ -228,15 +225,13 @@ impl Judge<'_, '_> {
                 ),
                 "give the two the same phase and wave, or put what is needed first".to_owned(),
             ),
-            Timing::LaterApp => (
-                format!(
-                    "{user} of `{}`, in wave {}, needs {what}, which comes with `{other}` in wave {}",
-                    own.name().text(),
-                    sync_wave(&own.object),
-                    sync_wave(&maker.object)
-                ),
-                format!("put the app of `{other}` in this app's `after`"),
-            ),
+            Timing::LaterApp => {
+                let (name, [turn, makers]) = (own.name().text(), self.cluster.turns([own, maker]));
+                let message = format!(
+                    "{user} of `{name}`, in {turn}, needs {what}, which comes with `{other}` in {makers}"
+                );
+                (message, advice(own, maker))
+            }
         };
         if self.said.insert((own.name().text().into(), what)) {
             let message = format!("{message}, so the first sync would never end");

@@ -1,11 +1,10 @@
 use std::collections::HashSet;
 
-use argosmith_argocd::object::sync_wave;
 use argosmith_argocd::references::Effect;
 
 use super::Inventory;
 use super::inventory::CRD;
-use super::order::Timing;
+use super::order::{Timing, advice};
 use crate::Report;
 
 rule! {
@@ -60,7 +59,7 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 own.is_automated() && tries.is_none_or(|tries| (0..PATIENT).contains(&tries));
             // A namespace of the same wave is there within the first tries.
             let is_slow =
-                need.kind == CRD || sync_wave(&late.application.object) > sync_wave(&own.object);
+                need.kind == CRD || cluster.place(late.application).1 > cluster.place(own).1;
             let is_fault = match late.timing {
                 Timing::Unordered => gives_up && is_slow,
                 timing => timing == Timing::LaterApp && late.is_by_option,
@@ -70,7 +69,7 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 let message = format!(
                     "{user} needs {need}, which comes with `{other}`, and `{name}` does not wait for that, so its first sync may fail for good"
                 );
-                let help = format!("put the app of `{other}` in this app's `after`");
+                let help = advice(own, late.application);
                 report.add(&own.owner, need.origin, message, help);
             }
         }

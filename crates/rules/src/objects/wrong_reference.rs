@@ -7,10 +7,14 @@ use super::offers::Maker;
 use crate::Report;
 
 rule! {
-    /// An object asks for a key or a port that the fleet's own Secret, ConfigMap or Service lacks, or
-    /// misspells the name of an object that nothing else uses.
+    /// An object asks for a key or a port that the fleet's own Secret, ConfigMap or Service lacks, or for
+    /// an object that only the fleet would make and does not.
     ///
-    /// Its pods would not start, or its requests would fail. The keys of a `secret!`, an ExternalSecret, a
+    /// Such an object is named after what needs it, or is one letter away from one that nothing uses, or is a
+    /// store or an issuer of an operator that the fleet installs, or a Namespace that no app deploys to. If it
+    /// is made elsewhere all the same, list it in the cluster's `existing`.
+    ///
+    /// The pods would not start, or requests would fail. The keys of a `secret!`, an ExternalSecret, a
     /// SealedSecret, a Certificate and a CloudNativePG cluster count too.
     ///
     /// # Example
@@ -44,18 +48,10 @@ rule! {
 
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
-        for gap in cluster.gaps().iter().filter(|gap| gap.is_slip) {
-            let need = &cluster.needs[gap.need];
-            let user = &cluster.held[need.user];
-            let message = format!(
-                "{user} needs {need}, which nothing on `{}` provides, so {}",
-                cluster.name, need.effect
-            );
-            let help = format!(
-                "did you mean `{}`? If both exist, add this one to the cluster's `existing`",
-                gap.meant.as_deref().unwrap_or_default()
-            );
-            report.add(&user.application.owner, need.origin, message, help);
+        for gap in cluster.gaps().iter().filter(|gap| gap.is_mistake) {
+            let (need, (message, help)) = (&cluster.needs[gap.need], cluster.describe(gap));
+            let owner = &cluster.held[need.user].application.owner;
+            report.add(owner, need.origin, message, help);
         }
         for need in cluster.needs.iter().filter(|need| !need.part.is_null()) {
             let (noun, known) = match need.kind {

@@ -1,5 +1,4 @@
 use argosmith_argocd::Deployment;
-use argosmith_model::Value;
 
 use crate::Report;
 
@@ -69,14 +68,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         let generated = (deployment.applications.iter())
             .filter(|one| one.via == template.via && one.instance.name == template.instance.name);
         for one in generated {
-            let labels = &one.object["metadata"]["labels"];
-            let selects = |step: &Value| {
-                step["matchExpressions"]
-                    .items()
-                    .iter()
-                    .all(|it| holds(it, labels))
-            };
-            if !steps.items().iter().any(selects) {
+            if set.step_of(one).is_none() {
                 let message = format!(
                     "`{}` matches none of these steps, so it would never be synced",
                     one.name().text()
@@ -85,15 +77,5 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                 report.add(&template.owner, steps.origin, message, help);
             }
         }
-    }
-}
-
-/// As `buildAppDependencyList` has it, which knows only two operators.
-fn holds(expression: &Value, labels: &Value) -> bool {
-    let operator = expression["operator"].text();
-    match labels.get(expression["key"].text()) {
-        None => operator != "In",
-        Some(label) if expression["values"].items().contains(label) => operator == "In",
-        Some(_) => operator == "NotIn",
     }
 }
