@@ -263,6 +263,16 @@ fn the_way_of_applying_decides_some_faults() {
     );
     accepts(holding(edge(), server_side(), &large));
 
+    let forced = |options: &str| {
+        let annotations = format!("{{argocd.argoproj.io/sync-options: '{options}'}}");
+        let map = format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a, annotations: {annotations}}}}}"
+        );
+        holding(edge(), server_side(), &map)
+    };
+    refuses(forced("Force=true"), &["`Force=true`", "`Replace=true`"]);
+    accepts(forced("Force=true,Replace=true"));
+
     let part = |annotation: &str| {
         let metadata = format!("{{name: web, annotations: {{{annotation}}}}}");
         format!(

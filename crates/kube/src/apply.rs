@@ -1,6 +1,7 @@
 //! How Argo CD sends an object to the API server (`applyObject` in `gitops-engine/pkg/sync`).
 
 use argosmith_argocd::Application;
+use argosmith_argocd::object::own_option;
 use argosmith_model::Value;
 
 use crate::at::{Fault, Sort};
@@ -33,6 +34,16 @@ impl Apply {
 
     pub fn is_server_side(self) -> bool {
         matches!(self, Apply::ServerSide | Apply::Patch)
+    }
+
+    /// Its fault, if `object` asks for `Force`, which kubectl refuses to send server-side.
+    pub fn force_fault(self, object: &Value) -> Option<Fault> {
+        (self.is_server_side() && own_option("Force", object) == Some("true")).then(|| Fault {
+            path: Vec::new(),
+            sort: Sort::Invalid,
+            message: "it has `Force=true`, which cannot be used with server-side apply".into(),
+            help: "add `Replace=true` to its sync options, or take `Force=true` off".into(),
+        })
     }
 
     /// Its fault, if `object` is too large to send this way.

@@ -123,6 +123,7 @@ fn judge(object: &Value, served: &Served<'_>, apply: Apply, cel: &Cel) -> Vec<Fa
         Served::Not(fault) => return vec![fault.clone()],
     };
     faults.extend(apply.size_fault(object));
+    faults.extend(apply.force_fault(object));
     faults
 }
 
