@@ -7,12 +7,12 @@ use argosmith::prelude::*;
 use argosmith_argocd::object::ObjectKey;
 use argosmith_cli::objects::{self, Clusters};
 use argosmith_cli::tree::Tree;
-use argosmith_cli::tree::compare::{Action, ObjectChange};
+use argosmith_cli::tree::compare::{Action, ObjectChange, compare};
 use argosmith_lab::Lab;
-use argosmith_tests::{ci, fleet, snapshot_of};
+use argosmith_tests::{ci, fleet, github, snapshot_of, standard};
 use serde_json::{Value, json};
 
-use self::table::{Merge, merges};
+use self::table::{Merge, annotated, merges, object};
 
 #[test]
 #[ignore = "needs Kubernetes, Argo CD and Helm: cargo xtask e2e"]
@@ -91,6 +91,86 @@ fn argo_cd_does_to_each_object_what_the_plan_says() {
     assert!(service["spec"]["ports"][0]["nodePort"].is_null());
 }
 
+#[test]
+#[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
+fn what_one_app_drops_is_lost_to_another() {
+    let map = |name| object("v1", "ConfigMap", name, "");
+    let held = annotated(&map("held"), "argocd.argoproj.io/sync-options: Prune=false");
+    let policy = |name, pool| {
+        let labels = format!("{{actions.github.com/scale-set-name: {pool}}}");
+        let spec = format!("spec: {{podSelector: {{matchLabels: {labels}}}}}");
+        object("networking.k8s.io/v1", "NetworkPolicy", name, &spec)
+    };
+    let (guard, idle) = (policy("guard", "linux"), policy("idle", "windows"));
+    let (moved, [a, b]) = (map("moved"), ["a", "b"].map(map));
+    let files = |giver: &[&str], heir: &[&str]| {
+        let file = |name, objects: &[&str]| (format!("{name}/all.yaml"), objects.join("\n---\n"));
+        Tree::from([file("giver", giver), file("heir", heir)])
+    };
+    let files = [
+        files(&[&a, &moved, &held, &guard, &idle], &[&b]),
+        files(&[&a], &[&b, &moved, &held]),
+    ];
+    let app = |name| {
+        let source = directory!(path = name);
+        app!(name, clusters = [ci()], namespace = "arc-runners", source)
+    };
+    let case = fleet![
+        cluster!(argocd = argocd!(self_managed = false), ..ci()),
+        secret!(provider = Provider::Person, ..github()),
+        runner_pool!(name = "linux", ..standard()),
+        app("giver"),
+        app("heir")
+    ];
+    let case = (files[0].iter()).fold(case, |it, (path, text)| it.file(path, text));
+    let tree = case.check().tree();
+    let [before, after] = files.clone().map(|it| snapshot_of(tree.clone(), it));
+    let changes = compare(&before, &after).changes;
+    let mut said = Vec::from_iter(
+        (changes.iter().filter(|it| it.verdict.name != "updated")).map(|it| it.line()),
+    );
+    said.sort();
+    assert_eq!(
+        said,
+        [
+            "giver on ci: ConfigMap arc-runners/moved moves to heir",
+            "linux on ci: NetworkPolicy arc-runners/guard no longer guards it"
+        ]
+    );
+
+    let lab = Lab::argocd();
+    let repo = lab.repo("https://github.com/acme/gitops");
+    let commit = |version: usize, app: &str| {
+        let path = format!("{app}/all.yaml");
+        repo.write(&path, &files[version][&path]);
+        repo.replace("manifests", tree.clone()).commit("Merge");
+    };
+    commit(0, "giver");
+    commit(0, "heir");
+    lab.apply(&tree["ci/install/argocd-cm.yaml"]);
+    lab.apply(&tree["ci/bootstrap.yaml"]);
+    for name in ["giver", "heir", "linux"] {
+        lab.wait_synced(name);
+    }
+    let uid = |name: &str| {
+        lab.wait_for("ConfigMap", &format!("arc-runners/{name}"))["metadata"]["uid"].clone()
+    };
+    let old = ["moved", "held"].map(uid);
+    // The two race. This is the order in which the old owner wins.
+    commit(1, "giver");
+    lab.wait_gone("ConfigMap", "arc-runners/moved");
+    lab.wait_gone("NetworkPolicy", "arc-runners/guard");
+    commit(1, "heir");
+    assert_ne!(uid("moved"), old[0]);
+    assert_eq!(uid("held"), old[1]);
+    // ARC copies this label from the scale set to each runner.
+    let pool = lab.wait_for("AutoscalingRunnerSet", "arc-runners/linux");
+    assert_eq!(
+        pool["metadata"]["labels"]["actions.github.com/scale-set-name"],
+        "linux"
+    );
+}
+
 /// Waits until Argo CD has done what it will about `revision`, and gives what the API server refused.
 fn refusal(lab: &Lab, merge: &Merge, change: &ObjectChange, revision: &str) -> Option<String> {
     let refusal = |app: &Value| {
@@ -115,9 +195,10 @@ fn refusal(lab: &Lab, merge: &Merge, change: &ObjectChange, revision: &str) -> O
 fn live(lab: &Lab, key: &ObjectKey) -> Option<Value> {
     if key.kind == "Disk" {
         // Several groups have this kind.
-        let (group, namespace, name) = (&key.group, &key.namespace, &key.name);
-        let path = format!("--raw=/apis/{group}/v1/namespaces/{namespace}/disks/{name}");
-        return serde_json::from_str(&lab.kubectl(&["get", &path])).ok();
+        let (group, namespace) = (&key.group, &key.namespace);
+        let path = format!("--raw=/apis/{group}/v1/namespaces/{namespace}/disks");
+        let all: Value = serde_json::from_str(&lab.kubectl(&["get", &path])).unwrap();
+        return all["items"].get(0).cloned();
     }
     let name = format!("{}/{}", key.namespace, key.name);
     lab.get(&key.kind, name.trim_start_matches('/'))

@@ -147,7 +147,14 @@ fn workloads() -> Vec<Merge> {
     let spec = format!("spec: {{backoffLimit: 1, template: {pod}}}");
     let job = object("batch/v1", "Job", "job", &spec);
     let upgraded = |name, object: &str| Merge::of(name, &[object]).edit("job:1", "job:2");
+    let recreating = |name, object: &str| {
+        Merge::of(name, &[object]).edit("replicas: 1", "replicas: 1, strategy: {type: Recreate}")
+    };
+    let server_side = || sync!(server_side_apply = true);
     vec![
+        recreating("strategy", &web),
+        (recreating("strategy-server-side", &web).sync(server_side())).is("change-refused", Refuse),
+        recreating("strategy-replace", &with(&web, "Replace=true")).sync(server_side()),
         relabelled("selector", &web).is("change-refused", Refuse),
         relabelled("selector-replace", &with(&web, "Replace=true")).is("change-refused", Refuse),
         (relabelled("selector-force", &with(&web, "Force=true")).restarts())
@@ -168,7 +175,13 @@ fn storage() -> Vec<Merge> {
     let spec = format!("spec: {{serviceName: db, volumeClaimTemplates: {claims}, {PODS}}}");
     let set = object("apps/v1", "StatefulSet", "db", &spec);
     let (elastic, rigid, refused) = (class(true), class(false), "volume-change-refused");
+    let manual = "serviceName: db, updateStrategy: {type: OnDelete}";
+    let gone = |name, object: &str| Merge::of(name, &[object, &elastic]).dropped();
     vec![
+        gone("claim", &claim).is("objects-deleted", Delete),
+        gone("set", &set).is("objects-deleted", Delete),
+        (Merge::of("set-strategy", &[&set, &elastic]).edit("serviceName: db", manual))
+            .is(refused, Refuse),
         (Merge::of("set-claims", &[&set, &elastic]).edit("2Gi", "3Gi")).is(refused, Refuse),
         (Merge::of("set-image", &[&set, &elastic]).edit("web:1", "web:2"))
             .edit("2Gi", "2048Mi")
@@ -229,7 +242,12 @@ fn removals() -> Vec<Merge> {
     let mark = "argocd.argoproj.io/tracking-id: \
         'NAME:apiextensions.k8s.io/CustomResourceDefinition:NAME/disks.NAME.example'";
     let deleted = "objects-deleted";
+    let balancer = "spec: {type: LoadBalancer, ports: [{port: 80}]}";
+    let balancer = object("v1", "Service", "web", balancer);
     vec![
+        gone("namespace", &[&object("v1", "Namespace", "spare", "")]).is(deleted, Delete),
+        gone("balancer", &[&balancer]).is(deleted, Delete),
+        gone("resource", &[&disk(), &definition()]).is(deleted, Delete),
         gone("secret", &[&secret]).is(deleted, Delete),
         // These two speak only of the Application's own deletion.
         gone("policy", &[&kept]).is(deleted, Delete),

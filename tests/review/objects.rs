@@ -114,6 +114,21 @@ fn a_pool_misses_its_account_and_its_policy() {
 }
 
 #[test]
+fn a_database_may_grow_and_not_shrink() {
+    let database = |size: &str| {
+        let spec = format!("spec: {{storage: {{size: {size}}}}}");
+        files(
+            &[&object("postgresql.cnpg.io/v1", "Cluster", "db", &spec)],
+            &[],
+        )
+    };
+    for (size, verdict) in [("1Gi", "volume-change-refused"), ("3072Mi", "updated")] {
+        let plan = between(two_apps(), database("2Gi"), database(size));
+        assert_eq!(plan.changes[0].verdict.name, verdict);
+    }
+}
+
+#[test]
 fn a_change_that_argo_cd_does_not_send_is_not_refused() {
     let job = |image| {
         let spec = format!("spec: {{template: {{spec: {{containers: [{{image: {image}}}]}}}}}}");

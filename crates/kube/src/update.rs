@@ -94,6 +94,8 @@ pub struct Update<'a> {
     pub definition: Option<&'a Value>,
     /// Whether it is sent whole, without what the cluster has filled in.
     pub is_replaced: bool,
+    /// Whether it is sent by server-side apply.
+    pub is_server_side: bool,
 }
 
 /// What the API server makes of an [`Update`].
@@ -109,7 +111,9 @@ impl Update<'_> {
     /// Judges the change. What is wrong with the new object by itself is not repeated.
     pub fn answer(&self) -> Answer {
         if !is_built_in_group(group(self.new)) {
-            return self.custom();
+            let mut answer = self.custom();
+            answer.refusals.extend(shrunk_database(self.old, self.new));
+            return answer;
         }
         let (old, new) = (stored(self.old), stored(self.new));
         let (kind, mut refusals) = (self.new["kind"].text(), Vec::new());
@@ -128,6 +132,7 @@ impl Update<'_> {
                 }
             }
             "CustomResourceDefinition" => refusals.extend(stored_version(self.old, self.new)),
+            "Deployment" | "StatefulSet" => refusals.extend(self.leftover_strategy()),
             "Job"
                 if after["completionMode"] == "Indexed"
                     && after["completions"] == after["parallelism"] =>
@@ -169,10 +174,31 @@ impl Update<'_> {
         }
     }
 
+    /// The API server fills in `rollingUpdate`, and refuses it beside another strategy. An apply takes
+    /// it out only if it was applied, or if a client-side patch says so.
+    fn leftover_strategy(&self) -> Option<String> {
+        let is_set = self.new["kind"] == "StatefulSet";
+        let (field, other) = match is_set {
+            true => ("updateStrategy", "OnDelete"),
+            false => ("strategy", "Recreate"),
+        };
+        let (before, after) = (&self.old["spec"][field], &self.new["spec"][field]);
+        let applied = before["rollingUpdate"].entries().len();
+        let is_nulled = after.get("rollingUpdate").is_some();
+        let stays = match is_set {
+            true => applied == 0 && before["type"].is_null() && (self.is_server_side || !is_nulled),
+            false => self.is_server_side && (applied == 0 || applied == 1 && is_nulled),
+        };
+        (stays && !self.is_replaced && before["type"] != other && after["type"] == other).then(|| {
+            format!(
+                "spec.{field}.rollingUpdate was filled in by the cluster and cannot stay beside {other}; \
+                 Replace=true clears it"
+            )
+        })
+    }
+
     fn resized(&self, before: &Value, after: &Value) -> Option<String> {
-        let size =
-            |spec: &Value| Quantity::parse(&spec["resources"]["requests"]["storage"].scalar_text());
-        let (from, to) = (size(before)?, size(after)?);
+        let (from, to) = (requested(before)?, requested(after)?);
         let is_rigid = self
             .definition
             .is_some_and(|class| class["allowVolumeExpansion"] != true);
@@ -209,6 +235,24 @@ impl Update<'_> {
 
 fn at<'a>(object: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(object, |it, key| &it[key])
+}
+
+/// The size that a claim's `spec` asks for.
+fn requested(spec: &Value) -> Option<f64> {
+    Quantity::parse(&spec["resources"]["requests"]["storage"].scalar_text())
+}
+
+/// CloudNativePG's webhook lets no volume shrink (`validateStorageConfigurationChange`).
+fn shrunk_database(old: &Value, new: &Value) -> Vec<String> {
+    let size = |storage: &Value| {
+        Quantity::parse(&storage["size"].scalar_text()).or(requested(&storage["pvcTemplate"]))
+    };
+    let shrinks = |field: &&str| {
+        let sizes = size(&old["spec"][*field]).zip(size(&new["spec"][*field]));
+        group(new) == "postgresql.cnpg.io" && sizes.is_some_and(|(from, to)| to < from)
+    };
+    let shrunk = ["storage", "walStorage"].into_iter().filter(shrinks);
+    Vec::from_iter(shrunk.map(|field| format!("spec.{field}.size cannot shrink")))
 }
 
 /// The version that objects are stored in stays in `status.storedVersions`, which must all be listed.

@@ -42,7 +42,7 @@ impl<'a> Comparer<'a> {
         }
         let answer = match is_always_recreated || !is_forced && self.least == Impact::Destruction {
             true => Answer::default(),
-            false => self.answer(app, key, (old, new), is_replaced),
+            false => self.answer(app, key, (old, new), (is_replaced, is_server_side)),
         };
         change.is_unchecked = answer.is_incomplete;
         // `kubectl apply --force` deletes what it cannot change, and so does `kubectl auth reconcile`.
@@ -75,6 +75,7 @@ impl<'a> Comparer<'a> {
                 let verdict = match key.kind.as_str() {
                     "CustomResourceDefinition" => DEFINITION_REFUSED,
                     "PersistentVolume" | "PersistentVolumeClaim" | "StatefulSet" => VOLUME_REFUSED,
+                    "Cluster" if key.group == "postgresql.cnpg.io" => VOLUME_REFUSED,
                     _ => CHANGE_REFUSED,
                 };
                 (
@@ -120,7 +121,7 @@ impl<'a> Comparer<'a> {
         app: &'a App,
         key: &ObjectKey,
         (old, new): (&Value, &Value),
-        is_replaced: bool,
+        (is_replaced, is_server_side): (bool, bool),
     ) -> Answer {
         let (old, new) = (as_sent(app, key, old), as_sent(app, key, new));
         let is_custom = !is_built_in_group(&key.group);
@@ -140,6 +141,7 @@ impl<'a> Comparer<'a> {
             new: &new,
             definition: definition.as_ref(),
             is_replaced,
+            is_server_side,
         };
         update.answer()
     }
