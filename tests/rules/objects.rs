@@ -570,3 +570,42 @@ fn a_project_judges_what_is_applied_by_its_real_scope() {
     ))
     .fits();
 }
+
+#[test]
+fn a_probe_names_a_port_of_its_own_container() {
+    let probing = |probe: &str, port: &str| {
+        let ports = "ports: [{name: http, containerPort: 80}]";
+        let container = format!("{ports}, {probe}: {{httpGet: {{port: {port}}}}}");
+        shop(&[&web("", &container)])
+    };
+    for probe in ["readinessProbe", "startupProbe"] {
+        says(probing(probe, "web"), "wrong-reference", "never be ready");
+        probing(probe, "http").fits();
+        probing(probe, "9090").fits();
+    }
+}
+
+#[test]
+fn an_autoscaler_needs_the_request_that_it_takes_a_share_of() {
+    let scaler = |head: &str, rest: &str| {
+        let target = "scaleTargetRef: {kind: Deployment, name: web}";
+        object(head, &format!("spec: {{{target}, {rest}}}"))
+    };
+    let plain = |aim: &str| {
+        let metrics = format!("metrics: [{{resource: {{name: cpu, target: {{type: {aim}}}}}}}]");
+        scaler("autoscaling/v2 HorizontalPodAutoscaler web", &metrics)
+    };
+    let triggers = "triggers: [{type: cpu, metricType: Utilization}]";
+    let keda = scaler("keda.sh/v1alpha1 ScaledObject web", triggers);
+    let bare = web("", "resources: {requests: {memory: 1Gi}}");
+    for scaler in [plain("Utilization"), keda] {
+        says(
+            shop(&[&bare, &scaler]),
+            "autoscaler-without-request",
+            "`cpu`",
+        );
+        shop(&[&web("", "resources: {limits: {cpu: 1}}"), &scaler]).fits();
+        shop(&[&bare, &scaler, &object("v1 LimitRange a", "")]).fits();
+    }
+    shop(&[&bare, &plain("AverageValue")]).fits();
+}

@@ -5,7 +5,6 @@ use argosmith_model::Value;
 
 use super::Inventory;
 use super::inventory::Held;
-use super::offers::Maker;
 use crate::Report;
 
 rule! {
@@ -74,13 +73,9 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                     "keep one of them",
                 );
             }
-            let offer = cluster
-                .offers_of(kind, scaler.namespace, name.text())
-                .last();
-            let Some(Maker::Object(place)) = offer.map(|offer| offer.by) else {
+            let Some(target) = cluster.scaled_by(scaler) else {
                 continue;
             };
-            let target = &cluster.held[place];
             let replicas = &target.object["spec"]["replicas"];
             let is_pinned = spec[least] == *replicas && spec[most] == *replicas;
             if !replicas.is_null() && !is_pinned && !is_ignored(inventory.deployment, target) {

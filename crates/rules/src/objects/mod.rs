@@ -1,6 +1,7 @@
 //! Rules about the objects of one cluster together, and the order in which they are synced.
 
 mod autoscaler_conflict;
+mod autoscaler_without_request;
 mod gaps;
 mod inventory;
 mod job_runs_again;
@@ -27,6 +28,7 @@ use crate::Rule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &autoscaler_conflict::RULE,
+    &autoscaler_without_request::RULE,
     &job_runs_again::RULE,
     &literal_credential::RULE,
     &missing_object::RULE,

@@ -4,6 +4,7 @@ use argosmith_argocd::references::pod_template;
 use argosmith_model::Value;
 
 use super::inventory::{Contents, Held};
+use super::offers::Maker;
 
 /// Labels that Kubernetes and Argo Rollouts add to a template's.
 const ADDED_LABELS: [&str; 7] = [
@@ -35,6 +36,17 @@ impl<'a> Held<'a> {
 }
 
 impl<'a> Contents<'a> {
+    /// The workload that an autoscaler names, if the fleet has it.
+    pub(super) fn scaled_by(&self, scaler: &Held<'a>) -> Option<&Held<'a>> {
+        let reference = &scaler.object["spec"]["scaleTargetRef"];
+        let kind = reference["kind"].as_str().unwrap_or("Deployment");
+        let offers = self.offers_of(kind, scaler.namespace, reference["name"].text());
+        match offers.last()?.by {
+            Maker::Object(place) => Some(&self.held[place]),
+            _ => None,
+        }
+    }
+
     /// The workloads whose pods a Service selects, or may once they have labelled themselves.
     pub(super) fn backends(&self, service: &Held<'a>) -> Vec<&Held<'a>> {
         let selector = service.object["spec"]["selector"].entries();

@@ -1,14 +1,15 @@
+use argosmith_model::review::containers;
 use argosmith_model::{Value, nearest};
 
 use super::Inventory;
-use super::inventory::Contents;
+use super::inventory::{Contents, Held};
 use super::needs::Need;
 use super::offers::Maker;
 use crate::Report;
 
 rule! {
-    /// An object asks for a key or a port that the fleet's own Secret, ConfigMap or Service lacks, or for
-    /// an object that only the fleet would make and does not.
+    /// An object asks for a key or a port that the fleet's own Secret, ConfigMap, Service or probed
+    /// container lacks, or for an object that only the fleet would make and does not.
     ///
     /// Such an object is named after what needs it, or is one letter away from one that nothing uses, or is a
     /// store or an issuer of an operator that the fleet installs, or a Namespace that no app deploys to. If it
@@ -53,6 +54,9 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
             let owner = &cluster.held[need.user].application.owner;
             report.add(owner, need.origin, message, help);
         }
+        for workload in &cluster.held {
+            probes(workload, report);
+        }
         for need in cluster.needs.iter().filter(|need| !need.part.is_null()) {
             let (noun, known) = match need.kind {
                 "Service" => ("port", ports(cluster, need)),
@@ -77,6 +81,27 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
             };
             let origin = need.part.origin.or(need.origin);
             report.add(&user.application.owner, origin, message, help);
+        }
+    }
+}
+
+/// The kubelet looks for a probe's named port in the probed container alone (`ResolveContainerPort`).
+fn probes(workload: &Held<'_>, report: &mut Report<'_>) {
+    for container in workload.pod().iter().flat_map(|it| containers(&it["spec"])) {
+        for probe in ["readinessProbe", "startupProbe"] {
+            let handlers = ["httpGet", "tcpSocket"].map(|it| &container[probe][it]["port"]);
+            let is_unlisted = |port: &&Value| {
+                !port.text().is_empty() && container["ports"].named(port.text()).is_null()
+            };
+            for port in handlers.into_iter().filter(is_unlisted) {
+                let message = format!(
+                    "the `{probe}` of {workload} asks the port `{}`, which its container `{}` does not list, so its pods would never be ready",
+                    port.text(),
+                    container["name"].text()
+                );
+                let help = "use a number, or the name of one of that container's `ports`";
+                report.add(&workload.application.owner, port.origin, message, help);
+            }
         }
     }
 }
