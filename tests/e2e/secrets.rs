@@ -1,6 +1,8 @@
 //! A first install whose Secrets come from an operator that the fleet itself installs.
 
 use argosmith::prelude::*;
+use argosmith_argocd::object::sync_wave;
+use argosmith_cli::tree::Tree;
 use argosmith_lab::Lab;
 use argosmith_tests::{ci, fleet};
 use serde_json::{Value, json};
@@ -40,29 +42,63 @@ fn crds() -> [Value; 2] {
     ]
 }
 
+fn plain(name: &str, objects: Vec<Value>) -> App {
+    let objects: Vec<_> = objects.into_iter().map(|object| values!(object)).collect();
+    app!(name, namespace = name, clusters = [ci()], objects)
+}
+
+fn store(operator: &App) -> App {
+    let store = json!({"apiVersion": "external-secrets.io/v1", "kind": "ClusterSecretStore", "metadata": {"name": "vault"}});
+    app!(after = [operator], ..plain("store", vec![store]))
+}
+
+fn from_store(name: &str) -> Secret {
+    let provider = external_secret!(store = "vault", entry = name);
+    secret!(name, provider)
+}
+
+fn install(tree: Tree) -> Lab {
+    let lab = Lab::argocd();
+    let repo = lab.repo("https://github.com/acme/gitops");
+    repo.replace("manifests", tree.clone())
+        .commit("Add the fleet");
+    lab.apply(&tree["ci/install/argocd-cm.yaml"]);
+    lab.apply(&tree["ci/bootstrap.yaml"]);
+    lab
+}
+
+/// Plays the operator, which can do nothing before it has a store.
+fn operate(lab: &Lab, secrets: &[&str]) {
+    let secrets = secrets.iter().map(|name| ("ExternalSecret", *name));
+    for (kind, name) in [("ClusterSecretStore", "vault")].into_iter().chain(secrets) {
+        lab.wait_for(kind, name);
+        let ready = json!({"type": "Ready", "status": "True", "message": "Ready"});
+        lab.patch_status(kind, name, json!({"conditions": [ready]}));
+    }
+}
+
+#[test]
+#[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
+fn a_secret_in_an_earlier_wave_than_its_store_holds_nothing_up() {
+    let operator = plain("external-secrets", crds().into());
+    let admin = secret!(also_in = [(ci(), ["monitoring"])], ..from_store("admin"));
+    let cluster = cluster!(argocd = argocd!(self_managed = false), arc = unset, ..ci());
+    let checked = fleet![cluster, store(&operator), operator, admin].clean();
+    let wave = |name| sync_wave(checked.application(name));
+    assert!(wave("secret-monitoring-admin") < wave("store"));
+
+    let lab = install(checked.tree());
+    operate(&lab, &["monitoring/admin"]);
+    lab.wait_healthy("secret-monitoring-admin");
+    lab.wait_healthy("bootstrap");
+}
+
 #[test]
 #[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
 fn the_operator_and_its_store_come_before_what_waits_for_a_secret() {
-    let plain = |name: &str, objects: Vec<Value>| {
-        let objects: Vec<_> = objects.into_iter().map(|object| values!(object)).collect();
-        app!(
-            name = name,
-            namespace = name,
-            clusters = [ci()],
-            objects = objects
-        )
-    };
     let note = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "note"}});
     let first = plain("certificates", vec![note]);
     let operator = app!(after = [&first], ..plain("external-secrets", crds().into()));
-    let store = json!({"apiVersion": "external-secrets.io/v1", "kind": "ClusterSecretStore", "metadata": {"name": "vault"}});
-    let store = app!(after = [&operator], ..plain("store", vec![store]));
-    let from_store = |name: &str| {
-        secret!(
-            name = name,
-            provider = external_secret!(store = "vault", entry = name)
-        )
-    };
     let admin = secret!(also_in = [(ci(), ["monitoring"])], ..from_store("admin"));
     let login = from_store("charts");
     let repositories = [repository!(
@@ -71,26 +107,12 @@ fn the_operator_and_its_store_come_before_what_waits_for_a_secret() {
     )];
     let argocd = argocd!(self_managed = false, repositories = repositories);
     let cluster = cluster!(argocd = argocd, arc = unset, ..ci());
-    let tree = fleet![cluster, first, operator, store, admin, login]
+    let tree = fleet![cluster, first, store(&operator), operator, admin, login]
         .clean()
         .tree();
 
-    let lab = Lab::argocd();
-    let repo = lab.repo("https://github.com/acme/gitops");
-    repo.replace("manifests", tree.clone())
-        .commit("Add the fleet");
-    lab.apply(&tree["ci/install/argocd-cm.yaml"]);
-    lab.apply(&tree["ci/bootstrap.yaml"]);
-    // The test plays the operator, which can do nothing before it has a store.
-    for (kind, name) in [
-        ("ClusterSecretStore", "vault"),
-        ("ExternalSecret", "argocd/charts"),
-        ("ExternalSecret", "monitoring/admin"),
-    ] {
-        lab.wait_for(kind, name);
-        let ready = json!({"type": "Ready", "status": "True", "message": "Ready"});
-        lab.patch_status(kind, name, json!({"conditions": [ready]}));
-    }
+    let lab = install(tree);
+    operate(&lab, &["argocd/charts", "monitoring/admin"]);
     let live = lab.wait_for("ExternalSecret", "argocd/charts");
     assert_eq!(
         live["spec"]["dataFrom"][0]["extract"]["nullBytePolicy"],

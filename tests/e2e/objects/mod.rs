@@ -1,5 +1,6 @@
 //! The real API server and `argosmith-kube` judge the same objects, each with one seeded change.
 
+mod applying;
 mod mutate;
 
 use std::collections::BTreeMap;
