@@ -609,3 +609,20 @@ fn an_autoscaler_needs_the_request_that_it_takes_a_share_of() {
     }
     shop(&[&bare, &plain("AverageValue")]).fits();
 }
+
+#[test]
+fn a_scaled_objects_minimum_is_at_most_its_maximum() {
+    let case = |counts: &str| {
+        let spec = format!("spec: {{scaleTargetRef: {{name: web}}, {counts}}}");
+        let scaler = object("keda.sh/v1alpha1 ScaledObject web", &spec);
+        shop(&[&web("", ""), &scaler])
+    };
+    let inverted = case("minReplicaCount: 3, maxReplicaCount: 2");
+    says(inverted, "autoscaler-conflict", "of 2");
+    says(
+        case("minReplicaCount: 101"),
+        "autoscaler-conflict",
+        "of 100",
+    );
+    case("minReplicaCount: 2, maxReplicaCount: 2").fits();
+}

@@ -95,6 +95,7 @@ pub fn check(evaluation: &Evaluation, depth: Depth<'_>) -> Result<Checked> {
     }
     examined.refusals = validation.refusals;
     let unchecked = gaps.into_iter().map(|((failed, cause), mut applications)| {
+        applications.sort();
         applications.dedup();
         Unchecked {
             applications,

@@ -11,7 +11,8 @@ rule! {
     /// A workload that an autoscaler scales has a fixed `replicas`, or a second autoscaler.
     ///
     /// Each sync puts the count back, so under load the workload loses its pods again and again. A
-    /// HorizontalPodAutoscaler and KEDA's ScaledObject both count.
+    /// HorizontalPodAutoscaler and KEDA's ScaledObject both count. A ScaledObject whose minimum is above its
+    /// maximum is refused too.
     ///
     /// # Example
     /// ```rust
@@ -44,6 +45,9 @@ rule! {
     objects = check,
 }
 
+/// The `maxReplicaCount` of a ScaledObject that has none.
+const KEDA_MAXIMUM: i64 = 100;
+
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
         let mut scalers = HashMap::new();
@@ -54,6 +58,15 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 ("keda.sh", "ScaledObject") => ("minReplicaCount", "maxReplicaCount"),
                 _ => continue,
             };
+            // The API server holds a HorizontalPodAutoscaler to this, and only KEDA's webhook the other.
+            let ceiling = spec[most].as_i64().unwrap_or(KEDA_MAXIMUM);
+            if scaler.kind == "ScaledObject" && spec[least].as_i64() > Some(ceiling) {
+                let message = format!(
+                    "{scaler} has a `{least}` above its `{most}` of {ceiling}, so KEDA would refuse it"
+                );
+                let help = "lower the one, or raise the other";
+                report.add(&scaler.application.owner, spec[least].origin, message, help);
+            }
             let name = &spec["scaleTargetRef"]["name"];
             let kind = spec["scaleTargetRef"]["kind"]
                 .as_str()
