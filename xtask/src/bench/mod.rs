@@ -3,6 +3,7 @@
 mod fleet;
 mod measure;
 mod peers;
+mod rehearse;
 mod render;
 mod workspace;
 
@@ -20,20 +21,22 @@ const HELP: &str = "\
 Usage: cargo xtask bench [PART]...
 
 Parts (default: all, in this order):
-  cold    The first `cargo xtask generate` of a new workspace, downloads aside
-  peers   An edit to files on disk, beside go-jsonnet, CUE and cdk8s
-  scale   The same, up to 100,000 pools
-  files   `cargo check` after an edit, with 1,000 pools in 1,000 files, beside cdk8s
-  render  `check --render` of 200 apps, warm and cold, beside the bare `helm template` calls
+  cold      The first `cargo xtask generate` of a new workspace, downloads aside
+  peers     An edit to files on disk, beside go-jsonnet, CUE and cdk8s
+  scale     The same, up to 100,000 pools
+  files     `cargo check` after an edit, with 1,000 pools in 1,000 files, beside cdk8s
+  render    `check --render` of 200 apps, warm and cold, beside the bare `helm template` calls
+  rehearse  `rehearse` of the fleet that `init` writes, with warm caches
 
-It needs Linux and micromamba, and works in target/bench.";
+It needs Linux and micromamba, and works in target/bench. `rehearse` downloads the charts of Argo CD
+and ARC from upstream, or from the mirror whose URL is in ARGOSMITH_BENCH_CHART_REPO.";
 
 /// Timed runs, after one that warms the caches.
 const RUNS: usize = 9;
-/// Each of these is 400 runs of Helm.
-const RENDER_RUNS: usize = 3;
+/// The same, for what takes many seconds.
+const SLOW_RUNS: usize = 3;
 
-const PARTS: [&str; 5] = ["cold", "peers", "scale", "files", "render"];
+const PARTS: [&str; 6] = ["cold", "peers", "scale", "files", "render", "rehearse"];
 
 pub fn main(arguments: &[String]) -> ExitCode {
     if let Err(error) = run(arguments) {
@@ -94,7 +97,10 @@ fn run(arguments: &[String]) -> Result<()> {
         ])?;
     }
     if wanted("render") {
-        report_of(&render::jobs(&bench, &workspace)?, RENDER_RUNS)?;
+        report_of(&render::jobs(&bench, &workspace)?, SLOW_RUNS)?;
+    }
+    if wanted("rehearse") {
+        report_of(&[rehearse::job(&bench, &workspace)?], SLOW_RUNS)?;
     }
     Ok(())
 }

@@ -74,16 +74,7 @@ impl Workspace<'_> {
     pub fn new(bench: &Bench, fresh: bool) -> Result<Workspace<'_>> {
         let folder = bench.folder.join("fleet");
         if fresh || !folder.exists() {
-            bench.shell(&bench.folder, "rm -rf fleet && git init --quiet fleet")?;
-            let mut init = Command::new(env::current_exe()?);
-            init.args([
-                "init",
-                ".",
-                "--repo=https://github.com/acme/gitops",
-                "--argosmith-path",
-            ])
-            .arg(&bench.root);
-            bench.run(&mut init, &folder)?;
+            init(bench, "fleet")?;
             bench.shell(&folder, "cargo fetch")?;
         }
         Ok(Workspace { bench, folder })
@@ -155,10 +146,33 @@ impl Workspace<'_> {
         self.write("shared", SHARED)
     }
 
+    /// Puts back the config that `init` writes.
+    pub fn start_as_init(&self) -> Result<()> {
+        init(self.bench, "new")?;
+        let script = "rm -rf config/src manifests charts && mv ../new/config/src config/src && rm -rf ../new";
+        self.bench.shell(&self.folder, script)
+    }
+
     pub fn write(&self, module: &str, source: &str) -> Result<()> {
         Ok(fs::write(
             self.folder.join(format!("config/src/{module}.rs")),
             source,
         )?)
     }
+}
+
+/// Makes the folder `name` a new repository with a new fleet.
+fn init(bench: &Bench, name: &str) -> Result<()> {
+    bench.shell(
+        &bench.folder,
+        &format!("rm -rf {name} && git init --quiet {name}"),
+    )?;
+    let mut init = Command::new(env::current_exe()?);
+    init.args([
+        "init",
+        ".",
+        "--repo=https://github.com/acme/gitops",
+        "--argosmith-path",
+    ]);
+    bench.run(init.arg(&bench.root), &bench.folder.join(name))
 }
