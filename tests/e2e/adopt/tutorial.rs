@@ -1,8 +1,7 @@
 //! docs/tutorial.md, as it is written.
 
+use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
-use std::{env, fs};
 
 use argosmith_lab::{Lab, Run};
 use argosmith_tests::{cli, repository};
@@ -20,15 +19,18 @@ fn its_commands_work_and_so_does_all_that_new_adds() {
     let script: String = blocks
         .map(|block| block.split("```").next().unwrap())
         .collect();
-    let mut shell = Command::new("sh");
-    shell.env(
-        "PATH",
-        format!("{}:{}", folder.path().display(), env::var("PATH").unwrap()),
-    );
+    // It has the programs that `rehearse` needs, and serves the charts.
+    let lab = Lab::kubernetes();
+    let script = format!("PATH='{}':$PATH\n{script}", folder.path().display());
+    let shell = lab.command("sh");
     run(shell, folder.path(), &["-ec", &script])
         .exits(0)
         .says("runnerScaleSetName: build-runners")
-        .says("duplicate-pool");
+        .says("duplicate-pool")
+        .says("0 errors, 0 warnings")
+        .says("admin on ci: Service admin/admin is refused")
+        .says("provided port is already allocated")
+        .says("--> config/src/apps.rs:");
 
     let fleet = folder.path().join("fleet");
     for (kind, name) in [
@@ -49,5 +51,5 @@ fn its_commands_work_and_so_does_all_that_new_adds() {
     assert!(settings.contains("health.acme.example_Backup"));
 
     let workflow = fleet.join(".github/workflows/argosmith.yml");
-    Lab::kubernetes().command("actionlint").arg(workflow).run();
+    lab.command("actionlint").arg(workflow).run();
 }
