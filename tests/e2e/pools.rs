@@ -2,6 +2,7 @@
 
 mod charts;
 mod fields;
+mod monitoring;
 mod schedule;
 
 fn documents(text: &str) -> Vec<serde_json::Value> {

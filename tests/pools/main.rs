@@ -1,11 +1,14 @@
 //! Runner pools and their Secrets, with no other tool.
 
 mod command;
+mod features;
+mod jobs;
 mod nodes;
 mod patches;
 mod pods;
 mod schedules;
 mod secrets;
+mod start;
 mod workflows;
 
 use argosmith::prelude::*;
@@ -20,6 +23,17 @@ fn values(checked: &Checked) -> Value {
 /// The objects in a file under `manifests/ci/rendered/ci/`.
 fn objects(checked: &Checked, file: &str) -> Vec<Value> {
     argosmith_yaml::read(&checked.tree()[&format!("ci/rendered/ci/{file}")]).unwrap()
+}
+
+/// The spec of the pod of the pool `linux`, which must draw no finding.
+#[track_caller]
+fn pod_of(pool: RunnerPool) -> Value {
+    values(&argosmith_tests::fleet![pool].clean())["template"]["spec"].clone()
+}
+
+/// The template of its job's pod.
+fn job_of(checked: &Checked) -> Value {
+    yaml(objects(checked, "linux/job-pod.yaml")[0]["data"]["template.yaml"].text())
 }
 
 fn yaml(text: &str) -> Value {

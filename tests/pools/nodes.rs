@@ -3,7 +3,7 @@
 use argosmith::prelude::*;
 use argosmith_tests::{Checked, ci, fleet};
 
-use crate::{linux, says};
+use crate::{linux, objects, says, values, yaml};
 
 const RULE: &str = "unschedulable-pod";
 
@@ -183,5 +183,135 @@ fn a_claim_needs_a_class_that_can_provide_it() {
         with(ephemeral_claim!(size = "100Gi", storage_class = "fast"))
             .findings
             .is_empty()
+    );
+}
+
+#[test]
+fn a_managed_cluster_tolerates_what_a_pod_asks_for() {
+    let with = |taint: &str, pool: RunnerPool| {
+        let node = node!(
+            name = "n",
+            cpu = "8",
+            memory = "32Gi",
+            gpus = 1,
+            taints = [taint]
+        );
+        fleet![cluster!(nodes = [node], ..ci()), pool].check()
+    };
+    let gpu = "nvidia.com/gpu=present:NoSchedule";
+    for (taint, pool) in [
+        (gpu, runner_pool!(gpus = 1, ..linux())),
+        (
+            "kubernetes.io/arch=arm64:NoSchedule",
+            runner_pool!(node_selector = [("kubernetes.io/arch", "arm64")], ..linux()),
+        ),
+        (
+            "sandbox.gke.io/runtime=gvisor:NoSchedule",
+            runner_pool!(runtime_class = "gvisor", ..linux()),
+        ),
+    ] {
+        assert_eq!(with(taint, pool).report(), "");
+        says(with(taint, linux()), RULE, "has the taint");
+    }
+    // Here only the job's pod requests it.
+    let mode = kubernetes!(require_job_container = true);
+    says(
+        with(gpu, runner_pool!(gpus = 1, kubernetes = mode, ..linux())),
+        RULE,
+        "has the taint",
+    );
+}
+
+#[test]
+fn spot_capacity_is_known_by_any_clouds_label() {
+    let plain = node!(name = "n", cpu = "8", memory = "32Gi");
+    let karpenter = karpenter!(node_class = "default", instance_types = ["m7i.2xlarge"]);
+    let with = |node: &Node, spot: bool| {
+        fleet![
+            cluster!(nodes = [node], api_versions = ["karpenter.sh/v1"], ..ci()),
+            runner_pool!(spot = spot, ..linux())
+        ]
+        .check()
+    };
+    for spot in [
+        node!(spot = true, ..plain.clone()),
+        node!(spot = true, karpenter = &karpenter, ..plain.clone()),
+        node!(
+            labels = [("cloud.google.com/gke-spot", "true")],
+            ..plain.clone()
+        ),
+        node!(
+            spot = true,
+            taints = ["kubernetes.azure.com/scalesetpriority=spot:NoSchedule"],
+            ..plain.clone()
+        ),
+    ] {
+        assert_eq!(with(&spot, true).report(), "");
+        with(&spot, false).only(RULE);
+    }
+    for steady in [node!(karpenter = karpenter, ..plain.clone()), plain] {
+        assert_eq!(with(&steady, false).report(), "");
+        says(with(&steady, true), RULE, "`n` is not spot capacity");
+    }
+}
+
+#[test]
+fn a_shape_with_karpenter_is_deployed_and_has_its_labels() {
+    let node = node!(
+        name = "arm",
+        cpu = "8",
+        memory = "32Gi",
+        labels = [("pool", "ci"), ("kubernetes.io/arch", "arm64")],
+        spot = true,
+        max_count = 7,
+        karpenter = karpenter!(node_class = "default", instance_types = ["m7g.2xlarge"]),
+    );
+    let with = |key: &str, value: &str| {
+        let cluster = cluster!(nodes = [&node], api_versions = ["karpenter.sh/v1"], ..ci());
+        fleet![
+            cluster,
+            runner_pool!(node_selector = [(key, value)], ..linux())
+        ]
+        .check()
+    };
+    for (key, right, wrong) in [
+        ("karpenter.sh/nodepool", "arm", "amd"),
+        ("karpenter.sh/capacity-type", "spot", "on-demand"),
+        (
+            "node.kubernetes.io/instance-type",
+            "m7g.2xlarge",
+            "m7i.2xlarge",
+        ),
+    ] {
+        assert_eq!(with(key, right).report(), "");
+        with(key, wrong).only(RULE);
+    }
+    let checked = with("karpenter.k8s.aws/instance-family", "m7g");
+    let spec = &objects(&checked, "arc-node-pools/node-pools.yaml")[0]["spec"];
+    assert_eq!(spec["template"]["metadata"], yaml("labels: {pool: ci}"));
+    assert_eq!(
+        spec["template"]["spec"]["requirements"][3],
+        yaml("{key: kubernetes.io/arch, operator: In, values: [arm64]}")
+    );
+    assert_eq!(spec["limits"]["nodes"], 7);
+}
+
+#[test]
+fn where_a_cluster_has_windows_nodes_each_pool_keeps_to_its_own() {
+    let plain = node!(name = "linux", cpu = "8", memory = "32Gi");
+    let windows = node!(
+        name = "windows",
+        labels = [("kubernetes.io/os", "windows")],
+        ..plain.clone()
+    );
+    let checked = fleet![cluster!(nodes = [plain, windows.clone()], ..ci()), linux()].clean();
+    assert_eq!(
+        values(&checked)["template"]["spec"]["nodeSelector"],
+        yaml("kubernetes.io/os: linux")
+    );
+    says(
+        fleet![cluster!(nodes = [windows], ..ci()), linux()].check(),
+        RULE,
+        "kubernetes.io/os=linux",
     );
 }

@@ -86,12 +86,7 @@ fn what_the_user_wrote_outranks_what_docker_adds() {
 
 #[test]
 fn in_kubernetes_mode_the_size_goes_to_the_job() {
-    let mode = |required: bool| {
-        kubernetes!(
-            require_job_container = required,
-            work = ephemeral_claim!(size = "5Gi")
-        )
-    };
+    let mode = |required: bool| kubernetes!(require_job_container = required);
     let checked = fleet![runner_pool!(
         memory = "8Gi",
         gpus = 1,
@@ -110,12 +105,12 @@ fn in_kubernetes_mode_the_size_goes_to_the_job() {
     );
     assert!(runner["resources"].is_null());
     assert_eq!(
-        spec["volumes"][0]["configMap"]["name"],
+        spec["volumes"].named("job-pod")["configMap"]["name"],
         config_map["metadata"]["name"]
     );
     let path = format!(
         "{}/template.yaml",
-        runner["volumeMounts"][0]["mountPath"].text()
+        runner["volumeMounts"].named("job-pod")["mountPath"].text()
     );
     assert_eq!(
         runner["env"].named("ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE")["value"],

@@ -58,7 +58,7 @@ pub fn judge(plan: &Plan, mut stage: Stage) -> Vec<Judged> {
     let level = |problem: &Problem| catalogue.get(&problem.rule).level;
     let objections = run_policies(plan, &mut stage.panics);
     let survey = Survey::of(plan);
-    let inventory = Inventory::of(&plan.deployment);
+    let inventory = Inventory::of(&plan.deployment).with_pools(&plan.arc.pools);
     let run = |rule: &Rule, report: &mut Report<'_>| match rule.check {
         Check::Plan(check) => check(plan, report),
         Check::Deployment(check) => check(&plan.deployment, report),

@@ -5,10 +5,14 @@ self-hosted-runner:
     - acme-containers
     - acme-docker
     - acme-gpu
+    - acme-images
     - acme-large
     - acme-linux
     - acme-release
+    - acme-rootless
     - acme-small
+    - acme-untrusted
+    - acme-windows
     - firmware
     - linux
     - macos

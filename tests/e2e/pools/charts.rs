@@ -49,17 +49,77 @@ fn pod(template: &Value, name: &str, namespace: &str) -> Value {
     pod
 }
 
-/// The pod that the hook would make from the template in `config_map`.
-fn job_pod(config_map: &Value) -> Value {
+/// The pod that the hook makes from the template in `config_map`, after its `createPod` and
+/// `mergePodSpecWithOptions`: a template adds to the volumes and mounts, and replaces all else.
+fn job_pod(config_map: &Value, has_work_claim: bool) -> Value {
     let metadata = &config_map["metadata"];
     let mut template = documents(config_map["data"]["template.yaml"].as_str().unwrap()).remove(0);
-    template["spec"]["containers"][0]["name"] = json!("job");
-    template["spec"]["containers"][0]["image"] = json!("node:24");
+    let spec = &mut template["spec"];
+    let prepend = |list: &mut Value, first: Value| {
+        let rest = list.as_array().cloned().unwrap_or_default();
+        *list = [vec![first], rest].concat().into();
+    };
+    let work = match has_work_claim {
+        true => json!({"name": "work", "persistentVolumeClaim": {"claimName": "runner-work"}}),
+        false => json!({"name": "work", "emptyDir": {}}),
+    };
+    prepend(&mut spec["volumes"], work);
+    if !has_work_claim && spec["initContainers"].is_null() {
+        let user = json!({"runAsUser": 1001, "runAsGroup": 1001});
+        spec["initContainers"] =
+            json!([{"name": "fs-init", "image": "runner", "securityContext": user}]);
+    }
+    let job = &mut spec["containers"][0];
+    (job["name"], job["image"]) = (json!("job"), json!("node:24"));
+    prepend(
+        &mut job["volumeMounts"],
+        json!({"name": "work", "mountPath": "/__w"}),
+    );
     pod(
         &template,
         metadata["name"].as_str().unwrap(),
         metadata["namespace"].as_str().unwrap(),
     )
+}
+
+/// Applies what the example's pools share, but for the kinds of operators. Returns the mirror's pod.
+fn apply_services(lab: &Lab, rendered: &Path) -> Value {
+    for file in [
+        "arc-monitoring/dashboard.yaml",
+        "arc-registry-mirror/registry.yaml",
+        "runners-arc-containers/quota.yaml",
+        "runners-arc-runners/claims.yaml",
+        "runners-arc-untrusted/quota.yaml",
+    ] {
+        lab.apply(&fs::read_to_string(rendered.join(file)).unwrap());
+    }
+    let mirror = lab.wait_for("Deployment", "arc-systems/arc-registry-mirror");
+    pod(&mirror["spec"]["template"], "mirror", "arc-release")
+}
+
+/// The quota admits twice the maximum of a pool with a runtime class, and no more.
+fn fill_quota(lab: &Lab, runner: &Value) {
+    let quota = "arc-untrusted/runners";
+    let hard = lab.wait_for("ResourceQuota", quota)["spec"]["hard"].take();
+    // No controller counts here, so admission starts from this.
+    let used = json!({"pods": "0", "requests.cpu": "0", "requests.memory": "0"});
+    lab.patch_status("ResourceQuota", quota, json!({"hard": hard, "used": used}));
+    let create = |index: usize| {
+        let mut pod = runner.clone();
+        pod["metadata"]["name"] = json!(format!("runner-{index}"));
+        // Like a job's service, it names no request.
+        let mut service = pod["spec"]["containers"][0].clone();
+        (service["name"], service["resources"]) = (json!("service"), json!({}));
+        pod["spec"]["containers"]
+            .as_array_mut()
+            .unwrap()
+            .push(service);
+        lab.command("kubectl")
+            .args(["create", "--filename=-"])
+            .try_run_with(&pod.to_string())
+    };
+    (0..20).for_each(|index| drop(create(index).unwrap()));
+    assert!(create(20).unwrap_err().contains("exceeded quota"));
 }
 
 #[test]
@@ -72,7 +132,8 @@ fn the_api_server_accepts_every_pool_of_the_example() {
     for (namespace, level) in [
         ("arc-runners", "privileged"),
         ("arc-gpu", "baseline"),
-        ("arc-containers", "baseline"),
+        ("arc-containers", "restricted"),
+        ("arc-untrusted", "restricted"),
         ("arc-release", "restricted"),
     ] {
         let metadata =
@@ -83,15 +144,14 @@ fn the_api_server_accepts_every_pool_of_the_example() {
     }
     lab.namespace("arc-systems");
     lab.kubectl(&["create", "priorityclass", "ci-builds", "--value=1"]);
-    lab.kubectl(&[
-        "create",
-        "serviceaccount",
-        "release",
-        "--namespace=arc-release",
-    ]);
+    lab.apply(r#"{"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "gvisor"}, "handler": "runsc"}"#);
     let charts =
         ["0.11.0", "0.14.2"].map(|version| (version, chart(&lab, "gha-runner-scale-set", version)));
-    let (mut rendered, mut pods) = (Vec::new(), Vec::new());
+    let mut rendered = Vec::new();
+    let mut pods = vec![apply_services(
+        &lab,
+        &example.join("manifests/east/rendered/east"),
+    )];
     for (cluster, version) in [
         ("east", "0.14.2"),
         ("west", "0.14.2"),
@@ -145,15 +205,17 @@ fn the_api_server_accepts_every_pool_of_the_example() {
             {
                 let objects = fs::read_to_string(&path).unwrap();
                 lab.apply(&objects);
-                pods.extend(
-                    path.ends_with("job-pod.yaml")
-                        .then(|| job_pod(&documents(&objects)[0])),
-                );
+                pods.extend(path.ends_with("job-pod.yaml").then(|| {
+                    job_pod(
+                        &documents(&objects)[0],
+                        values["containerMode"]["type"] == "kubernetes",
+                    )
+                }));
             }
         }
     }
     let count = |version| rendered.iter().filter(|one| **one == version).count();
-    assert_eq!((count("0.14.2"), count("0.11.0"), pods.len()), (9, 6, 18));
+    assert_eq!((count("0.14.2"), count("0.11.0"), pods.len()), (13, 10, 27));
     // The job of a schedule must start under the strictest level.
     let cron_job = lab
         .get("CronJob", "arc-runners/acme-linux-schedule-1")
@@ -168,6 +230,9 @@ fn the_api_server_accepts_every_pool_of_the_example() {
     pods.push(job);
     lab.validate(&json!({"apiVersion": "v1", "kind": "List", "items": pods}).to_string())
         .unwrap();
+
+    let is_untrusted = |pod: &&Value| pod["metadata"]["namespace"] == "arc-untrusted";
+    fill_quota(&lab, pods.iter().find(is_untrusted).unwrap());
 
     let mut actionlint = lab.command("actionlint");
     actionlint

@@ -89,7 +89,12 @@ fn a_pools_size_goes_to_whichever_pod_runs_the_job() {
     let checked = fleet![in_kubernetes()].clean();
     let own = values(&checked);
     assert!(!runner(&own)["env"].named(HOOK_TEMPLATE).is_null());
-    assert!(runner(&own)["resources"]["requests"]["memory"].is_null());
+    // The job's pod follows the runner to its node, where only the runner can hold room.
+    assert_eq!(runner(&own)["resources"]["requests"]["memory"], "8Gi");
+
+    let apart = kubernetes!(work = unset);
+    let checked = fleet![runner_pool!(kubernetes = apart, ..in_kubernetes())].clean();
+    assert!(runner(&values(&checked))["resources"].is_null());
     assert!(
         checked
             .tree()

@@ -3,6 +3,7 @@
 use super::container::Env;
 use super::project::ProjectName;
 use super::secret::Secret;
+use super::services::{Monitoring, RegistryMirror};
 use crate::parts::placement::{NodeLabels, Toleration};
 use crate::parts::source::ChartRepo;
 use crate::parts::sync::SyncPolicy;
@@ -30,6 +31,10 @@ sized_kind! {
         /// Serves Prometheus metrics from the controller and from each pool's listener, at
         /// `:8080/metrics`.
         metrics: bool,
+        /// Turns `metrics` on, and deploys monitors, alerts and a dashboard: `monitoring!()`.
+        monitoring: Monitoring,
+        /// Deploys a cache of Docker Hub for the cluster's pools.
+        registry_mirror: RegistryMirror,
         /// How many controllers run; one leads. Default: 1.
         replicas: Int<1, 100>,
         /// The image of the controller and the listeners, for a mirror. Leave out the tag, which follows

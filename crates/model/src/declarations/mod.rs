@@ -20,6 +20,7 @@ pub(crate) mod pool;
 pub(crate) mod project;
 pub(crate) mod repository;
 pub(crate) mod secret;
+pub(crate) mod services;
 pub(crate) mod sign_in;
 pub(crate) mod surroundings;
 pub(crate) mod target;

@@ -3,16 +3,18 @@
 use super::container::{
     ConfigMapKey, Container, Env, PodSecurity, PodSecurityContext, PullPolicy, SecurityContext,
 };
-use super::modes::{Docker, Kubernetes};
+use super::modes::{BuildKit, Docker, Kubernetes};
 use super::secret::Secret;
 use super::surroundings::{Listener, Proxy, WrapperChart};
 use super::volume::{AbsolutePath, Mounts, Volume};
-use crate::parts::placement::{Affinity, NodeLabels, Toleration};
+use crate::parts::identity::Identity;
+use crate::parts::network::NetworkPolicy;
+use crate::parts::placement::{Affinity, NodeLabels, Os, Toleration};
 use crate::parts::pool_set::PoolSet;
 use crate::parts::schedule::Schedule;
 use crate::{
-    Bytes, Checked, Count, CountRange, GitHubUrl, Image, LabelKey, LabelValue, List, Map, Name,
-    ObjectName, Quantity, Ref, Text, check_name, invalid, reads_as_plain_text,
+    Bytes, Checked, Count, CountRange, Duration, GitHubUrl, Image, LabelKey, LabelValue, List, Map,
+    Name, ObjectName, Quantity, Ref, Text, check_name, invalid, reads_as_plain_text,
 };
 
 workload! {
@@ -41,7 +43,11 @@ workload! {
         image: Image [required],
         /// When the image is pulled.
         image_pull_policy: PullPolicy,
-        /// What starts the runner. Default: `["/home/runner/run.sh"]`.
+        /// The operating system of the image, and so of the nodes. Default: what `node_selector` or
+        /// `affinity` asks for, or else Linux.
+        os: Os,
+        /// What starts the runner. Default: `["/home/runner/run.sh"]`, and on Windows the `run.cmd` in the
+        /// image's working folder.
         command: List<Text>,
         /// Secrets for pulling the pod's images.
         pull_secrets: List<Ref<Secret>>,
@@ -71,24 +77,35 @@ workload! {
         mounts: Mounts,
         /// A volume and its mount in one: `[("/home/runner/.cache", claim!(name = "build-cache"))]`.
         caches: Map<AbsolutePath, Volume>,
+        /// Where `setup-node` and its like keep the tools that they download:
+        /// `claim!(name = "tools", size = "50Gi")`.
+        tool_cache: Volume,
         /// Gives jobs a Docker daemon.
         docker: Docker,
+        /// Gives jobs a BuildKit daemon, to build images with no privileged container.
+        buildkit: BuildKit,
         /// Runs jobs' containers as pods.
         kubernetes: Kubernetes,
         /// Containers that run before the runner.
         init_containers: List<Container>,
         /// Containers that run beside the runner.
         sidecars: List<Container>,
-        /// A Bash script that runs before each job. If it fails, so does the job.
+        /// A Bash script, or on Windows a PowerShell one, that runs before each job. If it fails, so does
+        /// the job.
         job_started_hook: Text,
-        /// A Bash script that runs after each job.
+        /// The same, after each job.
         job_completed_hook: Text,
+        /// How long a runner's pod may live, idle time included, such as `"2h"`.
+        deadline: Duration,
         /// The labels of the nodes that its runners may use.
         node_selector: NodeLabels,
         /// The taints that its runners tolerate: `["dedicated=ci:NoSchedule"]`.
         tolerations: List<Toleration>,
         /// Nodes to require, exclude or prefer.
         affinity: Affinity,
+        /// `true` runs it only on spot nodes, and `false` never. It knows the labels of Karpenter, EKS,
+        /// GKE and AKS.
+        spot: bool,
         /// Node labels over whose values its runners are spread where possible:
         /// `["topology.kubernetes.io/zone"]`.
         spread: List<LabelKey>,
@@ -99,15 +116,21 @@ workload! {
         /// `false` tells the Cluster Autoscaler and Karpenter not to evict its pods, idle ones
         /// included. A node drain still does.
         evictable: bool,
-        /// A service account that exists in its namespace. Default: the chart's, which has no rights
-        /// beyond those that Kubernetes mode needs.
+        /// A service account in its namespace, which must exist unless the pool has an `identity`.
+        /// Default: the chart's. Either gets only the rights that Kubernetes mode needs.
         service_account: ObjectName,
+        /// Who its jobs are to a cloud: an `aws_identity!`, a `gcp_identity!` or an `azure_identity!`.
+        identity: Identity,
+        /// Keeps its jobs from the cluster and the metadata address: `network_policy!()`.
+        network_policy: NetworkPolicy,
+        /// `true` gives its namespace a quota: what the pools there need at their maximum.
+        quota: bool,
         /// What the runner container may do.
         security_context: SecurityContext,
         /// What the pod's containers run as.
         pod_security_context: PodSecurityContext,
-        /// The Pod Security level that its namespace enforces, to check the pod against. The namespace
-        /// is not labelled.
+        /// The Pod Security level that its namespace enforces. Its pods are checked against it, and get
+        /// the settings that `Restricted` demands. The namespace is not labelled.
         pod_security: PodSecurity,
         /// Labels on its pods.
         pod_labels: Map<LabelKey, LabelValue>,
@@ -115,8 +138,8 @@ workload! {
         pod_annotations: Map<LabelKey, Text>,
         /// The proxy to reach GitHub through.
         proxy: Proxy,
-        /// The certificate of a private CA, for the controller, the listener, the runner and Docker to
-        /// trust. The key should end in `.crt`.
+        /// The certificate of a private CA, for the controller, the listener, the runner, its daemons and
+        /// its jobs to trust.
         ca_certificate: ConfigMapKey,
         /// Where its listener runs, and its size.
         listener: Listener,

@@ -79,10 +79,14 @@ kind! {
 }
 
 kind! {
-    /// A PersistentVolumeClaim that exists in the pool's namespace, and that all its runners share.
+    /// A PersistentVolumeClaim in the pool's namespace, which all its runners share.
     block Claim = claim {
         /// The claim's name.
         name: ObjectName [required],
+        /// Creates it with this size, as `ReadWriteMany`. Without a size it must exist.
+        size: Bytes,
+        /// The class to create it with, which must offer `ReadWriteMany`. Default: the cluster's.
+        storage_class: ObjectName,
         /// Forbids writing.
         read_only: bool,
     }

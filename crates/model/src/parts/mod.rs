@@ -2,6 +2,8 @@
 
 pub(crate) mod existing;
 pub(crate) mod git;
+pub(crate) mod identity;
+pub(crate) mod network;
 pub(crate) mod placement;
 pub(crate) mod plugin;
 pub(crate) mod pool_set;

@@ -63,7 +63,7 @@ kind! {
 
 kind! {
     /// One shape of node in a cluster. Once a cluster lists its shapes, each pool must fit one.
-    /// Nothing is deployed from it.
+    /// Nothing is deployed from it, unless it has `karpenter`.
     block Node = node {
         /// Its name in messages, such as the node pool's.
         name: Text [required],
@@ -83,6 +83,44 @@ kind! {
         taints: List<Taint>,
         /// The most nodes of this shape that the cluster scales to. Default: no limit.
         max_count: Count,
+        /// Whether it is spot capacity, which the cloud can take back at any time.
+        spot: bool,
+        /// Deploys a NodePool of its name, with its labels, taints, capacity type and `max_count`.
+        karpenter: Karpenter,
+    }
+}
+
+kind! {
+    /// How Karpenter makes the nodes of one shape. It removes a node only once that is empty.
+    block Karpenter = karpenter {
+        /// The node class, which must exist.
+        node_class: ObjectName [required],
+        /// The kind of that class. Default: `NodeClass::Ec2`.
+        node_class_kind: NodeClass,
+        /// The instance types, each at least as large as the shape: `["m7i.4xlarge", "m6i.4xlarge"]`.
+        instance_types: List<LabelValue> [required],
+    }
+}
+
+choice! {
+    /// The kind of a node class.
+    NodeClass {
+        /// The `EC2NodeClass` of Karpenter on AWS.
+        Ec2 = "karpenter.k8s.aws/EC2NodeClass",
+        /// The `NodeClass` of EKS Auto Mode.
+        EksAuto = "eks.amazonaws.com/NodeClass",
+        /// The `AKSNodeClass` of Karpenter on Azure.
+        Aks = "karpenter.azure.com/AKSNodeClass",
+    }
+}
+
+choice! {
+    /// An operating system.
+    Os {
+        /// Linux.
+        Linux = "linux",
+        /// Windows, for which GitHub publishes no runner image, and whose jobs cannot use containers.
+        Windows = "windows",
     }
 }
 

@@ -38,6 +38,13 @@ pub(super) fn resources(sized: &impl Kind) -> Value {
         .non_empty()
 }
 
+/// Requests and limits, less those for devices.
+pub(super) fn without_devices(resources: &Value) -> Value {
+    let limits = resources["limits"].entries().iter();
+    let limits = Value::map(limits.filter(|(name, _)| !name.contains('/')).cloned());
+    object! { "requests": &resources["requests"], "limits": limits.non_empty() }.non_empty()
+}
+
 pub(super) fn variable(name: &str, value: impl Into<Value>) -> Value {
     object! { "name": name, "value": value.into() }
 }

@@ -13,6 +13,7 @@ use crate::clusters::PlannedCluster;
 use crate::{Content, Patched, Plan, wave};
 
 const NAME: &str = "arc-controller";
+pub(super) const NAMESPACE: &str = "arc-systems";
 
 /// The controller of one cluster.
 #[derive(Clone)]
@@ -83,7 +84,7 @@ fn values(arc: &ArcController) -> Value {
         "nodeSelector": arc.node_selector.value().non_empty(),
         "tolerations": placement::tolerations(&arc.tolerations),
         "priorityClassName": &arc.priority_class,
-        "metrics": arc.metrics.is(false).then_some(metrics),
+        "metrics": (arc.metrics.is(false) || arc.monitoring.is_set()).then_some(metrics),
         "flags": object! {
             "logLevel": &arc.log_level,
             "logFormat": arc.json_logs.is(false).then_some("json"),
@@ -117,7 +118,7 @@ pub(super) fn place(plan: &mut Plan) {
             let name = controller_name(release.text(), &values);
             values.entry("serviceAccount").set("name", name);
         }
-        let namespace = arc.namespace.value().or("arc-systems");
+        let namespace = arc.namespace.value().or(NAMESPACE);
         let version = Release::parse(arc.version.text()).unwrap_or(Release::NEWEST);
         let controller = Controller {
             arc,
@@ -128,9 +129,7 @@ pub(super) fn place(plan: &mut Plan) {
             release,
             application: None,
         };
-        if !controller.arc.external.is(false) {
-            references::of_controller(plan, &controller);
-        }
+        references::of_controller(plan, &controller);
         plan.arc
             .controllers
             .insert(controller.cluster.name.clone(), controller);

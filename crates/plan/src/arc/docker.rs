@@ -1,16 +1,23 @@
 //! A Docker daemon in the runner's pod, laid out as the chart's own `dind` mode does it.
 
-use argosmith_model::arc::{Docker, Proxy};
+use argosmith_model::arc::Docker;
 use argosmith_model::{Image, Kind, Setting, Value, object};
 
-use super::container::{self, mount, offer, secret_variable, variable};
-use super::pod::{Pod, WORK};
+use super::container::{self, mount, offer, variable};
+use super::pod::{HOME, Pod, TOOLS, WORK};
+use super::security::{DOCKER_GROUP, RUNNER_USER};
+use super::services::mirror;
 use super::volume;
 
-const SOCKET: &str = "unix:///var/run/docker.sock";
+const STORAGE: &str = "docker-storage";
 
-/// Adds the daemon. As a native sidecar it is ready before the runner starts, and ends with it.
-pub(super) fn add(pod: &mut Pod<'_>, docker: &Docker, native_sidecar: bool) {
+/// Whether the daemon runs as the runner's user.
+pub fn is_rootless(docker: &Docker) -> bool {
+    let tag = Image::parts(docker.image.text()).1;
+    (docker.rootless).is(tag.is_some_and(|tag| tag.contains("rootless")))
+}
+
+pub(super) fn add(pod: &mut Pod<'_>, docker: &Docker) {
     if let Some(daemon) = docker.daemon.get() {
         let list = if daemon.keep_running.is(false) {
             &mut pod.init_containers
@@ -19,42 +26,64 @@ pub(super) fn add(pod: &mut Pod<'_>, docker: &Docker, native_sidecar: bool) {
         };
         return list.insert(0, container::container(daemon));
     }
+    let is_rootless = is_rootless(docker);
+    if !is_rootless {
+        join_sockets_group(pod);
+    }
     if chart_mode_suffices(pod, docker) {
         pod.mode = object! { "type": "dind" }.at(docker.origin());
         return;
     }
-    offer(&mut pod.env, variable("DOCKER_HOST", SOCKET));
+    let sockets = match is_rootless {
+        true => format!("/run/user/{}", pod.user()),
+        false => "/var/run".into(),
+    };
+    let host = variable("DOCKER_HOST", format!("unix://{sockets}/docker.sock"));
+    offer(&mut pod.env, host.clone());
     offer(
         &mut pod.env,
         variable("RUNNER_WAIT_FOR_DOCKER_IN_SECONDS", "120"),
     );
     pod.add_work_volume();
-    offer(&mut pod.mounts, mount("dind-sock", "/var/run"));
+    offer(&mut pod.mounts, mount("dind-sock", &sockets));
     offer(&mut pod.volumes, volume::empty("dind-sock"));
     offer(&mut pod.volumes, volume::empty("dind-externals"));
-    if let Some(storage) = docker.storage.get() {
-        pod.volumes.push(volume::volume(
-            "docker-storage",
-            storage,
-            docker.storage.origin(),
-        ));
+    let storage = docker.storage.get();
+    let storage = storage.map(|it| volume::volume(STORAGE, it, docker.storage.origin()));
+    pod.volumes
+        .extend(storage.or_else(|| is_rootless.then(|| volume::empty(STORAGE))));
+    add_daemon(pod, docker, host, &sockets);
+    if is_rootless {
+        add_user(pod, docker);
     }
-    let daemon = daemon(pod, docker, native_sidecar);
-    let list = if native_sidecar {
-        &mut pod.init_containers
-    } else {
-        &mut pod.sidecars
-    };
-    list.insert(0, daemon);
     // Container jobs mount the runner's tools from the daemon's file system.
-    let copy_externals = object! {
+    let copy = [
+        "cp",
+        "-r",
+        "/home/runner/externals/.",
+        "/home/runner/tmpDir/",
+    ];
+    let must_prove_user =
+        pod.pod_security["runAsNonRoot"] == true && pod.pod_security["runAsUser"].is_null();
+    let copy = object! {
         "name": "init-dind-externals",
         "image": &pod.pool.image,
         "imagePullPolicy": &pod.pool.image_pull_policy,
-        "command": ["cp", "-r", "/home/runner/externals/.", "/home/runner/tmpDir/"],
+        "command": copy,
+        "securityContext": must_prove_user.then(|| object! { "runAsUser": pod.user() }),
         "volumeMounts": [mount("dind-externals", "/home/runner/tmpDir")],
     };
-    pod.init_containers.insert(0, copy_externals);
+    pod.init_containers.insert(0, copy);
+}
+
+/// The socket belongs to a group of which the image makes only its own user a member.
+fn join_sockets_group(pod: &mut Pod<'_>) {
+    if ![0, RUNNER_USER].contains(&pod.user()) {
+        let groups = pod.pod_security.entry("supplementalGroups").items_mut();
+        if !groups.contains(&DOCKER_GROUP.into()) {
+            groups.push(DOCKER_GROUP.into());
+        }
+    }
 }
 
 /// The chart's daemon takes no settings, not even those of the pool that it would need.
@@ -71,76 +100,100 @@ fn chart_mode_suffices(pod: &Pod<'_>, docker: &Docker) -> bool {
             .iter()
             .any(|variable| is_trimmed(variable["value"].text()))
         && pod.mode.is_null()
+        && pod.mirror.is_none()
         && !pool.proxy.is_set()
         && !pool.ca_certificate.is_set()
+        && !pool.tool_cache.is_set()
         && !drops_root(pod)
 }
 
 fn drops_root(pod: &Pod<'_>) -> bool {
-    let context = pod.pool.pod_security_context.get();
-    context.is_some_and(|context| context.run_as_user.is_set() || context.run_as_non_root.is(false))
+    !pod.pod_security["runAsUser"].is_null() || pod.pod_security["runAsNonRoot"] == true
 }
 
-fn daemon(pod: &Pod<'_>, docker: &Docker, native_sidecar: bool) -> Value {
+fn image(docker: &Docker) -> Value {
+    docker.image.value().or(match is_rootless(docker) {
+        true => "docker:dind-rootless",
+        false => "docker:dind",
+    })
+}
+
+fn add_daemon(pod: &mut Pod<'_>, docker: &Docker, host: Value, sockets: &str) {
     let mut env = container::env(&docker.env);
-    offer(&mut env, variable("DOCKER_GROUP_GID", "123"));
-    for variable in pod
-        .pool
-        .proxy
-        .get()
-        .map(proxy_variables)
-        .unwrap_or_default()
-    {
-        offer(&mut env, variable);
-    }
     let mut mounts = container::mounts(&docker.mounts);
-    for (volume, path) in [
+    let mut flags = vec!["dockerd".into(), format!("--host={}", host["value"].text())];
+    let mut security = object! { "privileged": Value::from(true).at(docker.origin()) };
+    // A container job mounts these from the daemon's file system.
+    let tools = (pod.pool.tool_cache.is_set()).then_some((volume::TOOL_CACHE, TOOLS));
+    let shared = [
         ("work", WORK),
-        ("dind-sock", "/var/run"),
+        ("dind-sock", sockets),
         ("dind-externals", "/home/runner/externals"),
-    ] {
+    ];
+    for (volume, path) in shared.into_iter().chain(tools) {
         offer(&mut mounts, mount(volume, path));
     }
-    mounts.extend(
-        docker
-            .storage
-            .is_set()
-            .then(|| mount("docker-storage", "/var/lib/docker")),
-    );
-    // The chart adds this volume, and Go trusts every file in that folder.
-    mounts.extend(pod.pool.ca_certificate.get().map(|ca| {
-        object! { "name": "github-server-tls-cert", "mountPath": "/etc/ssl/certs/private-ca.pem", "subPath": &ca.key }
-    }));
-    let needs_root = drops_root(pod);
-    let probe = object! {
-        "exec": object! { "command": ["docker", "info"] },
-        "initialDelaySeconds": 0,
-        "failureThreshold": 24,
-        "periodSeconds": 5,
-    };
-    object! {
+    if is_rootless(docker) {
+        offer(&mut env, host);
+        offer(&mut env, variable("HOME", HOME));
+        mounts.extend([mount(STORAGE, HOME), mount("dind-etc", "/etc")]);
+        security.set("runAsUser", pod.user());
+        security.set("runAsGroup", pod.user());
+    } else {
+        offer(
+            &mut env,
+            variable("DOCKER_GROUP_GID", DOCKER_GROUP.to_string()),
+        );
+        flags.push("--group=$(DOCKER_GROUP_GID)".into());
+        mounts.extend((docker.storage.get()).map(|_| mount(STORAGE, "/var/lib/docker")));
+        if drops_root(pod) {
+            security.set("runAsUser", 0);
+            security.set("runAsNonRoot", false);
+        }
+    }
+    pod.connect_daemon(&mut env, &mut mounts);
+    flags.extend(network_flags(pod, docker));
+    let own = docker.args.items().iter().map(Value::from);
+    let daemon = object! {
         "name": "dind",
-        "image": docker.image.value().or("docker:dind"),
-        "args": arguments(docker),
+        "image": image(docker),
+        "args": Value::list(flags.into_iter().map(Value::from).chain(own)),
         "env": env,
         "resources": container::resources(docker),
-        "securityContext": object! {
-            "privileged": Value::from(true).at(docker.origin()),
-            "runAsUser": needs_root.then_some(0),
-            "runAsNonRoot": needs_root.then_some(false),
-        },
-        "restartPolicy": native_sidecar.then_some("Always"),
-        "startupProbe": native_sidecar.then_some(probe),
-        "volumeMounts": mounts,
-    }
+        "securityContext": security,
+    };
+    pod.add_daemon(daemon, ["docker", "info"].into(), mounts);
 }
 
-fn arguments(docker: &Docker) -> Vec<Value> {
-    let mut flags = vec![
-        "dockerd".to_owned(),
-        format!("--host={SOCKET}"),
-        "--group=$(DOCKER_GROUP_GID)".to_owned(),
+/// Makes the runner's user known to the rootless image, and gives it a home for its images.
+///
+/// Root in a job's container is the daemon's user, so as any other it could not write the job's files.
+fn add_user(pod: &mut Pod<'_>, docker: &Docker) {
+    let id = pod.user();
+    let script = [
+        "cp -a /etc/. /new/etc".to_owned(),
+        "cd /new/etc".into(),
+        format!("echo runner:x:{id}:{id}::{HOME}:/bin/sh >> passwd"),
+        format!("echo runner:x:{id}: >> group"),
+        format!("echo {id}:100000:65536 | tee -a subuid >> subgid"),
+        format!("chown {id}:{id} /new/home"),
+        "chmod 755 /new/etc /new/home".into(),
+        "chmod g-s /new/home\n".into(),
     ];
+    let container = object! {
+        "name": "init-dind-rootless",
+        "image": image(docker),
+        "command": ["sh", "-ec", &script.join("\n")],
+        "resources": container::resources(docker),
+        "securityContext": object! { "runAsUser": 0, "runAsNonRoot": false },
+        "volumeMounts": [mount("dind-etc", "/new/etc"), mount(STORAGE, "/new/home")],
+    };
+    offer(&mut pod.volumes, volume::empty("dind-etc"));
+    pod.init_containers.insert(0, container);
+}
+
+fn network_flags(pod: &Pod<'_>, docker: &Docker) -> Vec<String> {
+    let mut flags = Vec::new();
     if let Some(mtu) = docker.mtu.number() {
         flags.push(format!("--mtu={mtu}"));
         // That covers only the default bridge, and jobs make networks of their own. Before Docker 24
@@ -156,49 +209,9 @@ fn arguments(docker: &Docker) -> Vec<Value> {
             ));
         }
     }
-    flags.extend(
-        docker
-            .registry_mirrors
-            .items()
-            .iter()
-            .map(|url| format!("--registry-mirror={}", url.value)),
-    );
+    let mirrors = pod.mirrors(&docker.registry_mirrors).into_iter();
+    flags.extend(mirrors.map(|url| format!("--registry-mirror={url}")));
+    let plain = pod.mirror.iter();
+    flags.extend(plain.map(|host| format!("--insecure-registry={host}:{}", mirror::PORT)));
     flags
-        .into_iter()
-        .map(Value::from)
-        .chain(docker.args.items().iter().map(Value::from))
-        .collect()
-}
-
-/// The controller gives the proxy to the runner's container only, and the daemon pulls the images.
-fn proxy_variables(proxy: &Proxy) -> Vec<Value> {
-    let mut variables = Vec::new();
-    let mut scheme_end = "://";
-    if proxy.credentials.is_set() {
-        variables.push(secret_variable(
-            "PROXY_USERNAME",
-            &proxy.credentials,
-            "username",
-        ));
-        variables.push(secret_variable(
-            "PROXY_PASSWORD",
-            &proxy.credentials,
-            "password",
-        ));
-        scheme_end = "://$(PROXY_USERNAME):$(PROXY_PASSWORD)@";
-    }
-    for (name, url) in [("HTTP_PROXY", &proxy.http), ("HTTPS_PROXY", &proxy.https)] {
-        variables.extend(
-            url.get()
-                .map(|url| variable(name, url.replacen("://", scheme_end, 1))),
-        );
-    }
-    let direct: Vec<_> = proxy
-        .no_proxy
-        .items()
-        .iter()
-        .map(|host| host.as_str())
-        .collect();
-    variables.extend((!direct.is_empty()).then(|| variable("NO_PROXY", direct.join(","))));
-    variables
 }

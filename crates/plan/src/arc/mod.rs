@@ -1,18 +1,27 @@
 //! Runner pools and their controllers.
 
+mod account;
+mod buildkit;
 mod container;
 mod controller;
 mod docker;
 pub mod fields;
+mod folders;
 mod kubernetes;
-mod placement;
+pub mod network;
+pub mod placement;
 mod pod;
 mod pool;
+mod proxy;
 mod references;
 mod release;
 mod schedule;
+pub mod scheduling;
 mod scope;
+pub mod security;
+mod services;
 mod set;
+mod trust;
 mod values;
 mod volume;
 mod week;
@@ -21,17 +30,22 @@ mod wrapper;
 
 use std::collections::BTreeMap;
 
-use argosmith_model::{Data, Quantity, Str, Value, Version, object};
+use argosmith_model::{Str, Value, Version, object};
 pub use controller::{Controller, controller_name};
+pub use docker::is_rootless;
+pub use pod::{HOME, WORK};
 pub use pool::Pool;
 pub use release::Release;
 pub use schedule::Clash;
+pub use scheduling::amount;
 pub use scope::Scope;
 
 use crate::clusters::PlannedCluster;
 use crate::{Noted, Plan};
 
 const CHARTS: &str = "oci://ghcr.io/actions/actions-runner-controller-charts";
+/// The label by which ARC marks all that belongs to one scale set.
+pub const SCALE_SET_LABEL: &str = "actions.github.com/scale-set-name";
 
 /// Pools and controllers, lowered.
 #[derive(Default)]
@@ -56,21 +70,13 @@ pub(crate) fn place(plan: &mut Plan) {
 pub(crate) fn lower(plan: &mut Plan) {
     controller::lower(plan);
     pool::lower(plan);
+    services::lower(plan);
 }
 
 pub(crate) fn finish(plan: &mut Plan) {
     controller::finish(plan);
     set::lower(plan);
     workflows::lower(plan);
-}
-
-/// What a quantity stands for, written as a string or as a number.
-pub fn amount(quantity: &Value) -> Option<f64> {
-    match &quantity.data {
-        Data::Int(number) => Some(*number as f64),
-        Data::Float(number) => Some(*number),
-        _ => Quantity::parse(quantity.as_str()?),
-    }
 }
 
 fn kubernetes_version(cluster: &PlannedCluster) -> Option<(u32, u32, u32)> {

@@ -2,11 +2,14 @@
 
 use argosmith_argocd::Via;
 use argosmith_model::apps::SyncPolicy;
-use argosmith_model::arc::{PoolSet, RunnerPool};
+use argosmith_model::arc::{Claim, PoolSet, RunnerPool, Volume};
 use argosmith_model::{Origin, Value, object};
 
 use super::pod::Pod;
-use super::{Release, docker, kubernetes, references, schedule, values, wrapper};
+use super::{
+    Release, account, buildkit, docker, folders, kubernetes, network, references, schedule, trust,
+    values, wrapper,
+};
 use crate::apps::{Draft, Placed};
 use crate::{Content, Patched, Plan, wave};
 
@@ -56,6 +59,42 @@ impl Pool {
         self.values["containerMode"]["type"].text()
     }
 
+    /// The namespace of its scale set and its runners.
+    pub fn namespace(&self) -> Value {
+        let patched = self.values["namespaceOverride"].clone();
+        patched.or(&self.placed.workload.namespace)
+    }
+
+    /// The names of its cluster and of that namespace.
+    pub fn place(&self) -> (&str, &str) {
+        let patched = self.values["namespaceOverride"].as_str();
+        let namespace = patched.unwrap_or(self.placed.workload.namespace.text());
+        (&self.placed.cluster.name, namespace)
+    }
+
+    /// The name of its AutoscalingRunnerSet.
+    pub fn object_name(&self) -> String {
+        self.scale_set.text().replace('_', "-")
+    }
+
+    /// The shared claims that it has the fleet create.
+    pub fn new_claims(&self) -> impl Iterator<Item = &Claim> {
+        self.claims().filter(|claim| claim.size.is_set())
+    }
+
+    /// Each `claim!` among its fields.
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+        let pool = &self.placed.workload;
+        let of_docker = pool.docker.get().and_then(|it| it.storage.get());
+        let of_buildkit = pool.buildkit.get().and_then(|it| it.storage.get());
+        let volumes = pool.volumes.entries().map(|(_, it)| &it.value);
+        let volumes = volumes.chain(super::volume::of_jobs(pool));
+        (volumes.chain(of_docker).chain(of_buildkit)).filter_map(|volume| match volume {
+            Volume::Claim(claim) => Some(claim),
+            _ => None,
+        })
+    }
+
     /// The labels by which a job can ask for it. Its name comes first.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
         let labels = self.values["scaleSetLabels"].items();
@@ -82,6 +121,11 @@ pub(super) fn place(plan: &mut Plan) {
             .into();
         let mut pool = build(plan, placed, dependency);
         apply_counts(plan, &mut pool);
+        if let Some(policy) = pool.placed.workload.network_policy.get() {
+            let controller = plan.arc.controllers.get(&pool.placed.cluster.name);
+            let policies = network::policies(&pool, policy, controller);
+            pool.objects.push(("network-policy", policies));
+        }
         if let Some(previous) = plan.arc.pools.last() {
             pool.values.share(&previous.values);
         }
@@ -100,24 +144,27 @@ fn build(plan: &mut Plan, placed: Placed<RunnerPool>, dependency: Value) -> Pool
     );
     let controller = plan.arc.controllers.get(&placed.cluster.name);
     let version = controller.map_or(Release::NEWEST, |controller| controller.version);
-    let mut pod = Pod::new(pool);
+    let mut pod = Pod::new(pool, &placed.cluster, controller);
     let job_pod = pool
         .kubernetes
         .get()
         .map(|mode| kubernetes::add(&mut pod, mode))
         .into();
-    if let Some(settings) = pool.docker.get() {
-        let has_sidecars =
-            super::kubernetes_version(&placed.cluster).is_none_or(|version| version >= (1, 29, 0));
-        docker::add(
-            &mut pod,
-            settings,
-            has_sidecars && version >= Release(0, 12, 0),
-        );
+    if let Some(settings) = pool.buildkit.get() {
+        buildkit::add(&mut pod, settings);
     }
+    if let Some(settings) = pool.docker.get() {
+        docker::add(&mut pod, settings);
+    }
+    folders::add(&mut pod);
+    trust::add(&mut pod);
     let mut template = pod.template();
     patch.pod.apply(&mut template);
-    let Pod { mode, objects, .. } = pod;
+    let Pod {
+        mode, mut objects, ..
+    } = pod;
+    let accounts = account::objects(pool);
+    objects.extend((!accounts.is_empty()).then_some(("accounts", accounts)));
     let mut values = values::values(pool, controller, mode, template);
     patch.values.apply(&mut values);
     let peak = values["maxRunners"].as_i64();

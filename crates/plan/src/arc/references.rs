@@ -3,6 +3,7 @@
 use argosmith_model::review::containers;
 use argosmith_model::{Owner, Str, Value};
 
+use super::services::mirror;
 use super::{Controller, Pool};
 use crate::Plan;
 
@@ -21,9 +22,7 @@ pub(super) fn of_pool(plan: &mut Plan, pool: &Pool) {
         .controllers
         .get(&placed.cluster.name)
         .map(|controller| controller.namespace.clone());
-    let namespace = values["namespaceOverride"]
-        .clone()
-        .or(&placed.workload.namespace);
+    let namespace = pool.namespace();
     let mut user = User {
         plan,
         owner: &placed.owner,
@@ -61,9 +60,12 @@ pub(super) fn of_controller(plan: &mut Plan, controller: &Controller) {
         cluster: &cluster.name,
         namespace: controller.namespace.clone(),
     };
-    // The chart takes the fields of its pod and of its container at the top level.
-    user.pod(&controller.values);
-    user.container(&controller.values);
+    if !controller.arc.external.is(false) {
+        // The chart takes the fields of its pod and of its container at the top level.
+        user.pod(&controller.values);
+        user.container(&controller.values);
+    }
+    user.pod(&mirror::pod(controller).unwrap_or_default());
 }
 
 impl User<'_> {

@@ -137,7 +137,6 @@ fn metadata(pool: &RunnerPool, name: String) -> Value {
 
 /// An account that can read and patch this one scale set.
 fn rights(pool: &RunnerPool) -> Vec<Value> {
-    const RBAC: &str = "rbac.authorization.k8s.io/v1";
     let metadata = metadata(pool, account(pool));
     let rule = object! {
         "apiGroups": ["actions.github.com"],
@@ -145,17 +144,18 @@ fn rights(pool: &RunnerPool) -> Vec<Value> {
         "resourceNames": [pool.name.text()],
         "verbs": ["get", "patch"],
     };
-    vec![
-        object! { "apiVersion": "v1", "kind": "ServiceAccount", "metadata": &metadata },
-        object! { "apiVersion": RBAC, "kind": "Role", "metadata": &metadata, "rules": [rule] },
-        object! {
-            "apiVersion": RBAC,
-            "kind": "RoleBinding",
-            "metadata": &metadata,
-            "roleRef": object! { "apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": account(pool) },
-            "subjects": [object! { "kind": "ServiceAccount", "name": account(pool), "namespace": &pool.namespace }],
-        },
-    ]
+    let name = account(pool);
+    let own = object! { "apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata };
+    let [role, binding] = super::account::grant(pool, &name, &Value::from(&name), vec![rule]);
+    vec![own, role, binding]
+}
+
+/// The requests and limits of the pod that changes the counts.
+pub(super) fn job_size() -> Value {
+    object! {
+        "requests": object! { "cpu": "10m", "memory": "64Mi" },
+        "limits": object! { "memory": "256Mi" },
+    }
 }
 
 /// A pod that meets the restricted Pod Security level, and needs no shell.
@@ -179,14 +179,12 @@ fn job_pod(placed: &Placed<RunnerPool>, schedule: &Schedule, (min, max): Counts)
             "--type=merge".to_owned(),
             format!("--patch={patch}"),
         ],
-        "resources": object! {
-            "requests": object! { "cpu": "10m", "memory": "64Mi" },
-            "limits": object! { "memory": "256Mi" },
-        },
+        "resources": job_size(),
         "securityContext": object! { "allowPrivilegeEscalation": false, "capabilities": object! { "drop": ["ALL"] } },
     };
     // It runs where the listener does, so that it never wakes a costly runner's node.
     let listener = pool.listener.get();
+    let linux = placement::is_windows(pool).then_some("linux");
     let spec = object! {
         "serviceAccountName": account(pool),
         "restartPolicy": "Never",
@@ -197,7 +195,7 @@ fn job_pod(placed: &Placed<RunnerPool>, schedule: &Schedule, (min, max): Counts)
             "seccompProfile": object! { "type": "RuntimeDefault" },
         },
         "containers": [kubectl],
-        "nodeSelector": listener.map(|listener| listener.node_selector.value().non_empty()),
+        "nodeSelector": placement::selector(listener.map(|it| &it.node_selector).into(), linux),
         "tolerations": listener.map(|listener| placement::tolerations(&listener.tolerations)),
     };
     object! { "spec": spec }

@@ -5,7 +5,7 @@ use argosmith_model::arc::{Listener, Proxy, RunnerPool};
 use argosmith_model::{Field, Url, Value, object};
 
 use super::pool::SCALE_SET_WAVE;
-use super::{Controller, Release, container, placement};
+use super::{Controller, Release, account, container, placement};
 
 pub(super) fn values(
     pool: &RunnerPool,
@@ -20,7 +20,10 @@ pub(super) fn values(
     let needs_metrics =
         release == Release(0, 11, 0) && controller.is_some_and(Controller::has_metrics);
     // On removal the scale set then goes first, while the Role that its finalizer needs still stands.
-    let order = object! { "autoscalingRunnerSet": object! { "annotations": Value::map([(WAVE, SCALE_SET_WAVE)]) } };
+    let mut metadata = object! { "autoscalingRunnerSet": object! { "annotations": Value::map([(WAVE, SCALE_SET_WAVE)]) } };
+    if let Some((account, annotations)) = account::chart_metadata(pool) {
+        metadata.set(account, annotations);
+    }
     let tls = pool.ca_certificate.get().map(|ca| {
         object! {
             "certificateFrom": object! { "configMapKeyRef": object! { "name": &ca.config_map, "key": &ca.key } },
@@ -38,9 +41,9 @@ pub(super) fn values(
         "controllerServiceAccount": controller.map(Controller::service_account),
         "githubServerTLS": tls,
         "proxy": pool.proxy.get().map(proxy),
-        "resourceMeta": (release >= Release::OLDEST).then_some(order),
+        "resourceMeta": (release >= Release::OLDEST).then_some(metadata),
         "containerMode": mode,
-        "listenerTemplate": pool.listener.get().map(listener),
+        "listenerTemplate": pool.listener.get().map(|it| listener(pool, it)),
         "listenerMetrics": needs_metrics.then(listener_metrics),
         "template": template,
     }
@@ -54,13 +57,15 @@ fn proxy(proxy: &Proxy) -> Value {
     object! { "http": server(&proxy.http), "https": server(&proxy.https), "noProxy": proxy.no_proxy.value().non_empty() }.non_empty()
 }
 
-fn listener(listener: &Listener) -> Value {
+fn listener(pool: &RunnerPool, listener: &Listener) -> Value {
+    // Its own selector replaces the controller's, which asks for Linux.
+    let linux = (listener.node_selector.is_set() && placement::is_windows(pool)).then_some("linux");
     object! {
         "metadata": object! { "annotations": listener.pod_annotations.value().non_empty() }.non_empty(),
         "spec": object! {
             // The CRD demands the list, and a container of any other name would be a sidecar.
             "containers": [object! { "name": "listener", "resources": container::resources(listener) }],
-            "nodeSelector": listener.node_selector.value().non_empty(),
+            "nodeSelector": placement::selector(listener.node_selector.value(), linux),
             "tolerations": placement::tolerations(&listener.tolerations),
             "priorityClassName": &listener.priority_class,
         },

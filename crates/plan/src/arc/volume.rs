@@ -5,6 +5,8 @@ use argosmith_model::{Kind, Located, Origin, Value, object};
 
 use super::container::mount;
 
+pub(super) const TOOL_CACHE: &str = "tool-cache";
+
 pub(super) fn volume(name: impl Into<Value>, source: &Volume, origin: Origin) -> Value {
     let (key, source) = match source {
         Volume::EmptyDir(dir) => (
@@ -48,21 +50,51 @@ pub(super) fn claim_spec(claim: &EphemeralClaim) -> Value {
 /// The volumes and the mounts of a pool's caches.
 pub(super) fn caches(pool: &RunnerPool) -> (Vec<Value>, Vec<Value>) {
     let cache = |(path, source): (&Located<AbsolutePath>, &Located<Volume>)| {
-        let name = Value::from(cache_name(path)).at(path.origin);
+        let name = Value::from(name_for("cache", path)).at(path.origin);
         (volume(&name, source, source.origin), mount(name, path))
     };
     pool.caches.entries().map(cache).unzip()
 }
 
+/// The volume of a pool's tool cache.
+pub(super) fn tool_cache(pool: &RunnerPool) -> Option<Value> {
+    Some(volume(
+        TOOL_CACHE,
+        pool.tool_cache.get()?,
+        pool.tool_cache.origin(),
+    ))
+}
+
+/// The volumes that follow a job to its own pod.
+pub(super) fn of_jobs(pool: &RunnerPool) -> impl Iterator<Item = &Volume> {
+    let caches = pool.caches.entries().map(|(_, it)| &it.value);
+    caches.chain(pool.tool_cache.get())
+}
+
+/// Whether it is made for the pool, and only root could then write to it.
+pub(super) fn comes_as_roots(volume: &Volume) -> bool {
+    match volume {
+        Volume::Claim(claim) => claim.size.is_set(),
+        other => matches!(other, Volume::EphemeralClaim(_)),
+    }
+}
+
+/// Spares each pod's start a walk through all the files of a shared claim.
+pub(super) fn group_policy(pool: &RunnerPool) -> Option<&'static str> {
+    let mut volumes = of_jobs(pool).chain(pool.volumes.entries().map(|(_, it)| &it.value));
+    (volumes.any(|it| matches!(it, Volume::Claim(_)))).then_some("OnRootMismatch")
+}
+
 /// A volume's name has at most 63 characters, and a path's end says the most about it.
-fn cache_name(path: &str) -> String {
+pub(super) fn name_for(purpose: &str, path: &str) -> String {
     let lower = path.to_ascii_lowercase();
     let words: Vec<_> = lower
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())
         .collect();
     let words = words.join("-");
-    format!("cache-{}", &words[words.len().saturating_sub(57)..])
+    let start = words.len().saturating_sub(62 - purpose.len());
+    format!("{purpose}-{}", &words[start..])
         .trim_end_matches('-')
         .to_owned()
 }

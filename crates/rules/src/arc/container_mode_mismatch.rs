@@ -1,7 +1,9 @@
-use argosmith_model::Setting;
 use argosmith_model::review::containers;
+use argosmith_model::{Image, Kind, Setting};
 use argosmith_plan::Plan;
+use argosmith_plan::arc::{Pool, is_rootless};
 
+use super::pods::runners;
 use crate::Report;
 
 rule! {
@@ -9,7 +11,9 @@ rule! {
     ///
     /// The chart's own Docker mode drops a container named `dind` without a word, and an init container of
     /// that name makes the pod invalid. Kubernetes mode cannot start a job without a work volume on a claim.
-    /// A `daemon` that you define leaves nothing for the other fields of `docker!` to act on.
+    /// A `daemon` that you define leaves nothing for the other fields of `docker!` to act on, nor does
+    /// `chart_only` for the job's pod. A job's pod cannot reach BuildKit, and a rootless daemon needs its own
+    /// image and a runner that is not root.
     ///
     /// # Example
     /// ```rust
@@ -54,6 +58,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             let help = "give `kubernetes!` a `work = ephemeral_claim!(size = \"10Gi\")`, and the pool no other volume named `work`";
             report.add(owner, work.origin.or(mode["type"].origin), message, help);
         }
+        check_settings(pool, report);
         let docker = pool
             .placed
             .workload
@@ -75,6 +80,67 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 message,
                 "say it in `daemon`, and remove or `unset` it here",
             );
+        }
+    }
+}
+
+fn check_settings(pool: &Pool, report: &mut Report<'_>) {
+    let (owner, typed) = (&pool.placed.owner, &pool.placed.workload);
+    if let Some(docker) = typed.docker.get().filter(|it| !it.daemon.is_set()) {
+        let (name, tag, _) = Image::parts(docker.image.text());
+        let says_rootless = tag.map(|tag| tag.contains("rootless"));
+        if name.rsplit('/').next() == Some("docker") && says_rootless == Some(!is_rootless(docker))
+        {
+            let message = "`rootless` and this image disagree, so the daemon would not start";
+            report.add(
+                owner,
+                docker.image.origin(),
+                message,
+                "use a tag with `dind-rootless` for a rootless daemon, and only then",
+            );
+        }
+        let user = runners(pool, "runAsUser");
+        if is_rootless(docker) && *user == 0 {
+            let message = "a rootless daemon runs as the runner's user, which here is root";
+            report.add(owner, user.origin, message, "use the user 1001");
+        }
+    }
+    let Some(mode) = typed.kubernetes.get() else {
+        return;
+    };
+    if let Some(origin) = typed
+        .given_at("buildkit")
+        .filter(|_| mode.require_job_container.is(true))
+    {
+        let message =
+            "every job runs in a pod of its own, from which this daemon cannot be reached";
+        report.add(
+            owner,
+            origin,
+            message,
+            "build in a pool without `kubernetes`",
+        );
+    }
+    if mode.chart_only.is(false) {
+        let of_mode =
+            ["job_env", "job_patch", "job_service_account"].map(|it| (it, mode.given_at(it)));
+        let of_pool =
+            ["identity", "network_policy", "tool_cache", "gpus"].map(|it| (it, typed.given_at(it)));
+        let sizes =
+            ["cpu", "cpu_limit", "memory", "memory_limit"].map(|it| (it, typed.given_at(it)));
+        let sizes = sizes
+            .into_iter()
+            .filter(|_| mode.require_job_container.is(true) || mode.runner.is_set());
+        for (field, origin) in of_mode.into_iter().chain(of_pool).chain(sizes) {
+            if let Some(origin) = origin {
+                let message = format!("with `chart_only`, `{field}` would not reach the job's pod");
+                report.add(
+                    owner,
+                    origin,
+                    message,
+                    "remove `chart_only`, and any template of your own",
+                );
+            }
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Whether a pod fits a shape of node, as Kubernetes' scheduler would judge it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use argosmith_model::arc::{Node, Toleration};
 use argosmith_model::review::containers;
-use argosmith_model::{Located, Origin, Str, Value};
-use argosmith_plan::arc::{Pool, amount};
-
-/// An amount of each resource.
-pub(crate) type Amounts = BTreeMap<Str, f64>;
+use argosmith_model::{Located, Origin, Value};
+use argosmith_plan::arc::Pool;
+use argosmith_plan::arc::placement::{ARCH, OS, SPOT_LABELS};
+use argosmith_plan::arc::scheduling::{
+    Amounts, Label, amount, peak, requests, tolerates, unmet_label,
+};
 
 /// What one pod, or two that must share a node, ask of it.
 pub(super) struct Demand<'a> {
@@ -54,47 +55,69 @@ pub(crate) fn show(resource: &str, amount: f64) -> String {
     }
 }
 
-/// A container's requests. A limit stands in for a request that is not given.
-fn requests(container: &Value) -> impl Iterator<Item = &(Str, Value)> {
-    let (requests, limits) = (
-        &container["resources"]["requests"],
-        &container["resources"]["limits"],
-    );
-    requests.entries().iter().chain(
-        limits
-            .entries()
+/// Whether a shape is spot capacity, by its field or by its cloud's label.
+pub(super) fn is_spot(node: &Node) -> bool {
+    let has = |(key, value): &(&str, &str)| {
+        node.labels
+            .entry(key)
+            .is_some_and(|it| it.as_str() == *value)
+    };
+    node.spot.is(false) || SPOT_LABELS.iter().any(has)
+}
+
+/// Whether Kubernetes sets this label by itself, so that nobody should have to list it.
+fn is_set_by_kubernetes(key: &str) -> bool {
+    (key.split_once('/')).is_some_and(|(domain, _)| domain.ends_with("kubernetes.io"))
+}
+
+/// Whether Karpenter sets this label from the instance that it chooses.
+pub(crate) fn is_set_by_autoscaler(key: &str) -> bool {
+    is_set_by_kubernetes(key)
+        || ["karpenter.", "topology.", "eks.amazonaws.com/"]
             .iter()
-            .filter(|(resource, _)| requests.get(resource).is_none()),
-    )
+            .any(|it| key.starts_with(it))
 }
 
-fn add(total: &mut Amounts, container: &Value) {
-    for (resource, request) in requests(container) {
-        *total.entry(resource.clone()).or_default() += amount(request).unwrap_or(0.0);
+/// Whether a managed cluster gives a pod the toleration of this taint as it is created: for a device
+/// that it requests, and on GKE for the system, architecture or sandbox that it asks for.
+pub(crate) fn is_tolerated_for_it(spec: &Value, key: &str, value: &str) -> bool {
+    let requested = || {
+        containers(spec)
+            .flat_map(requests)
+            .any(|(name, _)| name == key)
+    };
+    match key {
+        ARCH => spec["nodeSelector"][ARCH] == value,
+        "node.kubernetes.io/os" => spec["nodeSelector"][OS] == value,
+        "sandbox.gke.io/runtime" => spec["runtimeClassName"] == value,
+        _ => key.contains('/') && requested(),
     }
 }
 
-/// The most that a pod needs at any time. Init containers run alone, beside the sidecars before them.
-pub(crate) fn peak(spec: &Value) -> Amounts {
-    let (mut running, mut moments) = (Amounts::new(), Vec::new());
-    for container in spec["initContainers"].items() {
-        if container["restartPolicy"] == "Always" {
-            add(&mut running, container);
-        } else {
-            let mut moment = running.clone();
-            add(&mut moment, container);
-            moments.push(moment);
+/// What a shape has of a label. `instance_types` are its Karpenter's, and `all` the cluster's shapes.
+fn label<'n>(
+    node: &'n Node,
+    instance_types: &'n Value,
+    all: &[Located<Node>],
+    key: &str,
+) -> Label<'n> {
+    if let Some(value) = node.labels.entry(key) {
+        return Label::Is(value);
+    }
+    let spot = SPOT_LABELS.iter().find(|(name, _)| *name == key);
+    match (node.karpenter.is_set(), key, spot) {
+        (true, "karpenter.sh/nodepool", _) => Label::Is(node.name.text()),
+        (true, "node.kubernetes.io/instance-type", _) => Label::OneOf(instance_types.items()),
+        (true, "karpenter.sh/capacity-type", _) if !node.spot.is(false) => Label::Is("on-demand"),
+        (_, _, Some((_, value))) => node.spot.is(false).then_some(*value).into(),
+        (true, OS, _) => Label::Is("linux"),
+        (true, ..) if is_set_by_autoscaler(key) => Label::Unknown,
+        _ if is_set_by_kubernetes(key) && all.iter().all(|it| it.labels.entry(key).is_none()) => {
+            Label::Unknown
         }
+        (_, OS, _) => Label::Is("linux"),
+        _ => Label::Absent,
     }
-    spec["containers"]
-        .items()
-        .iter()
-        .for_each(|container| add(&mut running, container));
-    for (resource, amount) in moments.into_iter().flatten() {
-        let most = running.entry(resource).or_default();
-        *most = most.max(amount);
-    }
-    running
 }
 
 impl<'a> Demand<'a> {
@@ -144,83 +167,42 @@ impl<'a> Demand<'a> {
     }
 
     fn wrong_labels(&self, node: &Node, all: &[Located<Node>]) -> Option<Misfit> {
-        // Kubernetes sets labels of its own, which nobody should have to list.
-        let is_assumed = |key: &str| {
-            key.split_once('/')
-                .is_some_and(|(domain, _)| domain.ends_with("kubernetes.io"))
-                && all.iter().all(|node| node.labels.entry(key).is_none())
-        };
-        let label = |key: &str| node.labels.entry(key).map(|value| value.as_str());
-        let misfit = |key: &str, origin: Origin, cause| {
-            let mut known: Vec<_> = all
-                .iter()
-                .filter_map(|node| Some(node.labels.entry(key)?.as_str()))
-                .collect();
-            known.sort_unstable();
-            known.dedup();
-            let (closeness, help) = match known[..] {
-                [] => (
-                    0.5,
-                    format!(
-                        "no shape has the label `{key}`: correct it, or add it to a node's `labels`"
-                    ),
-                ),
-                _ => (
-                    0.0,
-                    format!("the shapes have `{key}` = {}", known.join(", ")),
-                ),
-            };
-            Some(Misfit {
-                closeness,
-                origin,
-                cause,
-                help,
-            })
-        };
-        for (key, wanted) in self.spec["nodeSelector"].entries() {
-            if !is_assumed(key) && label(key) != wanted.as_str() {
-                return misfit(
-                    key,
-                    wanted.origin,
-                    format!(
-                        "`{}` lacks the label `{key}={}`",
-                        node.name.text(),
-                        wanted.text()
-                    ),
-                );
-            }
-        }
-        let fails = |expression: &&Value| {
-            let key = expression["key"].text();
-            let listed = label(key)
-                .is_some_and(|value| expression["values"].items().iter().any(|one| *one == value));
-            !is_assumed(key)
-                && match expression["operator"].text() {
-                    "In" => !listed,
-                    "NotIn" => listed,
-                    "Exists" => label(key).is_none(),
-                    "DoesNotExist" => label(key).is_some(),
-                    _ => false,
-                }
-        };
-        // Any one term is enough.
-        let terms =
-            self.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
-                ["nodeSelectorTerms"]
-                .items();
-        let failed: Vec<_> = terms
+        let types = Value::from(node.karpenter.get().map(|it| &it.instance_types));
+        let (key, wanted) = unmet_label(self.spec, |key| label(node, &types, all, key))?;
+        let name = node.name.text();
+        let known = all
             .iter()
-            .map(|term| term["matchExpressions"].items().iter().find(fails))
-            .collect::<Option<_>>()?;
-        let (key, origin) = (failed.first()?["key"].text(), failed[0].origin);
-        misfit(
-            key,
-            origin,
-            format!(
-                "`{}` does not meet the affinity for `{key}`",
-                node.name.text()
+            .filter_map(|it| Some(it.labels.entry(key)?.as_str()));
+        let known = Vec::from_iter(known.collect::<BTreeSet<_>>());
+        let (closeness, mut help) = match known[..] {
+            [] => (
+                0.5,
+                format!(
+                    "no shape has the label `{key}`: correct it, or add it to a node's `labels`"
+                ),
             ),
-        )
+            _ => (
+                0.0,
+                format!("the shapes have `{key}` = {}", known.join(", ")),
+            ),
+        };
+        let cause = if SPOT_LABELS.iter().any(|it| it.0 == key) && known.is_empty() {
+            help = "change the pool's `spot`, or add a shape with that `spot` to the cluster's `nodes`".into();
+            format!(
+                "`{name}` is {}spot capacity",
+                if is_spot(node) { "" } else { "not " }
+            )
+        } else if let Some(value) = wanted.as_str() {
+            format!("`{name}` lacks the label `{key}={value}`")
+        } else {
+            format!("`{name}` does not meet the affinity for `{key}`")
+        };
+        Some(Misfit {
+            closeness,
+            origin: wanted.origin,
+            cause,
+            help,
+        })
     }
 
     fn too_large(&self, node: &Node) -> Option<Misfit> {
@@ -252,16 +234,9 @@ impl<'a> Demand<'a> {
     fn untolerated(&self, node: &Node) -> Option<Misfit> {
         let is_tolerated = |taint: &str| {
             let (key, value, effect) = Toleration::parts(taint);
-            effect == Some("PreferNoSchedule")
-                || self.spec["tolerations"].items().iter().any(|toleration| {
-                    let admits = |field: &str, wanted: &str| {
-                        toleration[field].text().is_empty() || toleration[field] == wanted
-                    };
-                    admits("key", key)
-                        && admits("effect", effect.unwrap_or_default())
-                        && (toleration["operator"] == "Exists"
-                            || toleration["value"].text() == value.unwrap_or_default())
-                })
+            let value = value.unwrap_or_default();
+            tolerates(self.spec, key, value, effect.unwrap_or_default())
+                || effect == Some("NoSchedule") && is_tolerated_for_it(self.spec, key, value)
         };
         let taint = node
             .taints

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value, nearest};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::{Pool, amount};
+use argosmith_plan::arc::{Pool, WORK, amount};
 
 use crate::Report;
 
@@ -43,6 +43,27 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         };
         pod(pool.pod(), &chart_volumes(pool), &mut refuse);
         pod(&pool.job_pod["spec"], &["work"], &mut refuse);
+        let deadline = &pool.pod()["activeDeadlineSeconds"];
+        if deadline
+            .as_i64()
+            .is_some_and(|it| !(1..=i32::MAX.into()).contains(&it))
+        {
+            let help = "give it a second or more, and less than 68 years";
+            refuse(
+                deadline.origin,
+                "this deadline is out of range".into(),
+                help.into(),
+            );
+        }
+        let mounts = &pool.runner()["volumeMounts"];
+        for (volume, path) in [("work", WORK), ("dind-sock", "/var/run")] {
+            for mount in mounts.items().iter().filter(|it| it["mountPath"] == path) {
+                if chart_volumes(pool).contains(&volume) && mounts.named(volume).is_null() {
+                    let cause = format!("the chart mounts `{volume}` at `{path}` too");
+                    refuse(mount["mountPath"].origin, cause, "use another path".into());
+                }
+            }
+        }
     }
 }
 

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use argosmith_plan::Plan;
 use argosmith_plan::arc::Pool;
+use argosmith_plan::arc::scheduling::Amounts;
 
-use super::fit::{Amounts, Demand, provided, show};
+use super::fit::{Demand, provided, show};
 use crate::Report;
 
 rule! {

@@ -1,11 +1,14 @@
 use std::path::Path;
 
 use argosmith_plan::Plan;
+use argosmith_plan::arc::{HOME, WORK};
 
+use super::pods::run_script;
 use crate::Report;
 
 rule! {
-    /// The runner's root file system is read-only, and no volume holds its home.
+    /// The runner's root file system is read-only and no volume holds its home, or its home or work
+    /// folder is mounted read-only.
     ///
     /// GitHub's `run.sh` writes beside itself before it does anything else, so each runner exits at once.
     ///
@@ -31,7 +34,8 @@ rule! {
     /// )
     /// ```
     name = "read-only-home",
-    level = Warning,
+    level = Error,
+    allowable = true,
     check = check,
 }
 
@@ -39,9 +43,20 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in &plan.arc.pools {
         let runner = pool.runner();
         let flag = &runner["securityContext"]["readOnlyRootFilesystem"];
-        let Some(home) = runner["command"][0].text().strip_suffix("/run.sh") else {
+        let Some(home) = run_script(pool).and_then(|it| it.text().strip_suffix("/run.sh")) else {
             continue;
         };
+        for mount in (runner["volumeMounts"].items().iter()).filter(|it| it["readOnly"] == true) {
+            if let path @ (HOME | WORK) = mount["mountPath"].text() {
+                let message = format!("the runner writes to `{path}`, so it could not run a job");
+                report.add(
+                    &pool.placed.owner,
+                    mount["readOnly"].origin,
+                    message,
+                    "remove this",
+                );
+            }
+        }
         let mut writable =
             (runner["volumeMounts"].items().iter()).filter(|it| it["readOnly"] != true);
         if *flag == true && !writable.any(|it| Path::new(home).starts_with(it["mountPath"].text()))

@@ -7,7 +7,8 @@ rule! {
     /// A pool's pod fits none of the node shapes that its cluster declares.
     ///
     /// It matches no shape's labels, lacks a toleration, or requests more than one node has left, counting
-    /// Docker, sidecars and the job's pod that shares its volume. Its runners would stay Pending.
+    /// Docker, sidecars and the job's pod that shares its volume. Its runners would stay Pending. A
+    /// taint that is named after a device counts as tolerated by a pod that requests it, as on GKE.
     ///
     /// # Example
     /// ```rust

@@ -10,6 +10,7 @@ use argosmith_argocd::hook::Step;
 use argosmith_argocd::object::{group, is_cluster_scoped};
 use argosmith_argocd::{Application, Deployment, Set};
 use argosmith_model::Value;
+use argosmith_plan::arc::Pool;
 
 use super::gaps::Gap;
 use super::needs::Need;
@@ -23,7 +24,7 @@ pub(super) const ANY: &str = "*";
 /// A deployment, with its objects sorted by cluster.
 pub struct Inventory<'a> {
     pub(crate) deployment: &'a Deployment,
-    /// Only those that are given an object.
+    /// Only those that are given an object, or said to have something that restricts pods.
     clusters: BTreeMap<&'a str, Contents<'a>>,
 }
 
@@ -36,6 +37,8 @@ pub(crate) struct Contents<'a> {
     pub(super) existing: &'a [Value],
     /// Every object that Argo CD would ever apply.
     pub held: Vec<Held<'a>>,
+    /// The config's pools, whose pods are made later.
+    pub(super) pools: Vec<&'a Pool>,
     by_namespace: HashMap<&'a str, Vec<usize>>,
     /// The CRDs, by group and kind.
     definitions: HashMap<(&'a str, &'a str), &'a Value>,
@@ -43,7 +46,7 @@ pub(crate) struct Contents<'a> {
     pub(super) offers: HashMap<(&'a str, &'a str, Cow<'a, str>), Vec<Offer<'a>>>,
     pub(super) needs: Vec<Need<'a>>,
     pub(super) gaps: OnceCell<Vec<Gap>>,
-    unseen: Unseen<'a>,
+    pub(super) unseen: Unseen<'a>,
     /// The sets of every Argo CD.
     pub(super) sets: &'a [Set],
 }
@@ -66,8 +69,15 @@ impl<'a> Inventory<'a> {
     pub(crate) fn of(deployment: &'a Deployment) -> Self {
         let mut clusters = BTreeMap::<_, Contents<'_>>::new();
         for one in &deployment.applications {
-            if !one.cluster.is_empty() && one.objects().next().is_some() {
+            let labels = &one.object["spec"]["syncPolicy"]["managedNamespaceMetadata"];
+            if !one.cluster.is_empty() && (one.objects().next().is_some() || !labels.is_null()) {
                 clusters.entry(one.cluster.as_str()).or_default();
+            }
+        }
+        let restricts = |it: &Value| !it["spec"].is_null() || !it["metadata"]["labels"].is_null();
+        for (name, platform) in &deployment.platforms {
+            if platform.existing.iter().any(restricts) {
+                clusters.entry(name.as_str()).or_default();
             }
         }
         if !clusters.is_empty() {
@@ -88,6 +98,16 @@ impl<'a> Inventory<'a> {
             deployment,
             clusters,
         }
+    }
+
+    /// The same, with each pool among the contents of its cluster.
+    pub(crate) fn with_pools(mut self, pools: &'a [Pool]) -> Self {
+        for pool in pools {
+            if let Some(contents) = self.clusters.get_mut(pool.place().0) {
+                contents.pools.push(pool);
+            }
+        }
+        self
     }
 
     pub(crate) fn clusters(&self) -> impl Iterator<Item = &Contents<'a>> {

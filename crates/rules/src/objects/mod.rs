@@ -8,6 +8,7 @@ mod job_runs_again;
 mod literal_credential;
 mod missing_object;
 mod needs;
+mod no_node_pool;
 mod offers;
 mod order;
 mod over_quota;
@@ -20,6 +21,7 @@ mod syncs_too_early;
 mod unordered_apps;
 mod unreachable_service;
 mod unseen;
+mod wrong_pool_reference;
 mod wrong_reference;
 
 pub use inventory::Inventory;
@@ -32,11 +34,13 @@ pub(crate) static RULES: &[&Rule] = &[
     &job_runs_again::RULE,
     &literal_credential::RULE,
     &missing_object::RULE,
+    &no_node_pool::RULE,
     &over_quota::RULE,
     &pod_security::RULE,
     &selects_nothing::RULE,
     &syncs_too_early::RULE,
     &unordered_apps::RULE,
     &unreachable_service::RULE,
+    &wrong_pool_reference::RULE,
     &wrong_reference::RULE,
 ];

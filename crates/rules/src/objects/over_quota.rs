@@ -2,20 +2,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use argosmith_argocd::hook::is_hook;
 use argosmith_model::review::containers;
-use argosmith_model::{Value, object};
-use argosmith_plan::arc::amount;
+use argosmith_model::{Origin, Owner, Value, object};
+use argosmith_plan::arc::scheduling::{Amounts, amount, peak};
 
 use super::Inventory;
 use super::inventory::{Contents, Held};
 use crate::Report;
-use crate::arc::{Amounts, peak, show};
+use crate::arc::{pods, show};
 
 rule! {
     /// A namespace's objects need more than its ResourceQuota allows, leave out a request or a limit that
     /// the quota demands, or are outside its LimitRange.
     ///
     /// The workload is accepted, and its pods are refused. A workload counts with its `replicas`, or with
-    /// its autoscaler's minimum. Quotas with scopes are not checked.
+    /// its autoscaler's minimum, and a pool with its maximum. Quotas with scopes are not checked.
     ///
     /// # Example
     /// ```rust
@@ -56,6 +56,16 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     }
 }
 
+/// An object or a pool, and what it takes of a namespace.
+struct User<'a> {
+    name: String,
+    owner: &'a Owner,
+    origin: Origin,
+    pods: Vec<Value>,
+    usage: Amounts,
+    knows_defaults: bool,
+}
+
 fn check_namespace(
     cluster: &Contents<'_>,
     namespace: &str,
@@ -75,24 +85,45 @@ fn check_namespace(
         });
     let hard = Vec::from_iter(hard);
     // A LimitRange that is not seen may supply what a container leaves out.
-    let knows_defaults = !cluster.is_unseen(namespace)
-        && limits
-            .iter()
-            .all(|it| it["kind"] != "LimitRange" || it["spec"].is_map());
+    let has_ranges = limits
+        .iter()
+        .all(|it| it["kind"] != "LimitRange" || it["spec"].is_map());
+    let mut users = Vec::from_iter(cluster.inside(namespace).map(|held| User {
+        name: held.to_string(),
+        owner: &held.application.owner,
+        origin: held.object["metadata"]["name"].origin,
+        pods: Vec::from_iter(held.pod().map(|pod| pod["spec"].clone())),
+        usage: usage(cluster, held, &ranges),
+        knows_defaults: has_ranges && !cluster.is_unseen(namespace),
+    }));
+    for pool in cluster.pools.iter().filter(|it| it.place().1 == namespace) {
+        let (pods, mut usage) = (pods(pool), Amounts::new());
+        let count = if pool.drained {
+            0
+        } else {
+            pool.peak.unwrap_or(1)
+        };
+        (pods.iter()).for_each(|spec| add_pods(&mut usage, spec, count as f64, &ranges));
+        users.push(User {
+            name: format!("the pool `{}`", pool.placed.name),
+            owner: &pool.placed.owner,
+            origin: pool.values["maxRunners"].origin,
+            pods,
+            usage,
+            // Its own chart is not seen, but has no LimitRange.
+            knows_defaults: has_ranges && !cluster.unseen.is_everywhere,
+        });
+    }
     let (mut total, mut reported) = (Amounts::new(), BTreeSet::new());
-    for held in cluster.inside(namespace) {
-        let owner = &held.application.owner;
-        for container in held
-            .pod()
-            .into_iter()
-            .flat_map(|pod| containers(&pod["spec"]))
-        {
+    for user in users {
+        let (owner, held) = (user.owner, &user.name);
+        for container in user.pods.iter().flat_map(containers) {
             let (given, name) = (resources(container, &ranges), container["name"].text());
             let is_demanded = |key: &str| key.ends_with(".cpu") || key.ends_with(".memory");
             let lacked = hard.iter().map(|(key, _)| key.as_str());
             let lacked =
                 Vec::from_iter(lacked.filter(|key| is_demanded(key) && given.get(key).is_none()));
-            if knows_defaults && !lacked.is_empty() {
+            if user.knows_defaults && !lacked.is_empty() {
                 let message = format!(
                     "the quota of `{namespace}` demands `{}`, which the container `{name}` of {held} lacks, so its pods would be refused",
                     lacked.join("` and `")
@@ -128,7 +159,7 @@ fn check_namespace(
                 }
             }
         }
-        for (key, more) in usage(cluster, held, &ranges) {
+        for (key, more) in user.usage {
             let sum = total.entry(key.clone()).or_default();
             *sum += more;
             for (_, most) in hard.iter().filter(|(limited, _)| key == **limited) {
@@ -141,8 +172,12 @@ fn check_namespace(
                         show(resource, *sum),
                         most.scalar_text()
                     );
-                    let origin = held.object["metadata"]["name"].origin;
-                    report.add(owner, origin, message, "ask for less, or raise the quota");
+                    report.add(
+                        owner,
+                        user.origin,
+                        message,
+                        "ask for less, or raise the quota",
+                    );
                 }
             }
         }
@@ -206,23 +241,27 @@ fn usage(cluster: &Contents<'_>, held: &Held<'_>, ranges: &[&Value]) -> Amounts 
                     .or(it["minReplicaCount"].as_i64())
             });
         let count = least.unwrap_or(held.replicas()) as f64;
-        let filled = |key: &str| {
-            Value::list(pod["spec"][key].items().iter().map(|container| {
-                object! {
-                    "restartPolicy": &container["restartPolicy"],
-                    "resources": object! { "requests": resources(container, ranges) },
-                }
-            }))
-        };
-        let pod = object! { "initContainers": filled("initContainers"), "containers": filled("containers") };
-        add("pods", count);
-        for (key, each) in peak(&pod) {
-            add(&key, each * count);
-        }
         for claim in spec["volumeClaimTemplates"].items() {
             add("persistentvolumeclaims", count);
             add("requests.storage", storage(claim) * count);
         }
+        add_pods(&mut usage, &pod["spec"], count, ranges);
     }
     usage
+}
+
+fn add_pods(usage: &mut Amounts, spec: &Value, count: f64, ranges: &[&Value]) {
+    let filled = |key: &str| {
+        Value::list(spec[key].items().iter().map(|container| {
+            object! {
+                "restartPolicy": &container["restartPolicy"],
+                "resources": object! { "requests": resources(container, ranges) },
+            }
+        }))
+    };
+    let pod =
+        object! { "initContainers": filled("initContainers"), "containers": filled("containers") };
+    for (key, each) in peak(&pod).into_iter().chain([("pods".into(), 1.0)]) {
+        *usage.entry(key).or_default() += each * count;
+    }
 }

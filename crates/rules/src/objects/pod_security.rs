@@ -4,15 +4,18 @@ use argosmith_model::arc::PodSecurity;
 use argosmith_model::review::containers;
 use argosmith_model::{Origin, Value};
 use argosmith_plan::Plan;
+use argosmith_plan::arc::Pool;
 
 use super::pod_standards::{beyond_baseline, beyond_restricted, lacks};
+use crate::arc::{HOOK_CONTAINER, pods};
 use crate::{Inventory, Report};
 
 rule! {
     /// A pod breaks the Pod Security level that its namespace enforces.
     ///
-    /// The pool or the workload syncs, and none of its pods can be created. Docker needs the privileged
-    /// level. For an app's pods, the level is a label of a Namespace or among its `namespace_labels`.
+    /// The pool or the workload syncs, and none of its pods can be created. Docker and BuildKit need the
+    /// privileged level. The level is a pool's `pod_security`, a label of a Namespace, or among the
+    /// `namespace_labels` of a `sync!`. Allow this if the API server exempts the pods, or a webhook mends them.
     ///
     /// # Example
     /// ```rust
@@ -24,7 +27,8 @@ rule! {
     /// runner_pool!(name = "linux", pod_security = PodSecurity::Baseline, kubernetes = kubernetes!(require_job_container = true), ..standard())
     /// ```
     name = "pod-security",
-    level = Warning,
+    level = Error,
+    allowable = true,
     check = check,
     objects = check_objects,
 }
@@ -32,34 +36,35 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in &plan.arc.pools {
         let field = &pool.placed.workload.pod_security;
-        let Some(level) = field
-            .get()
-            .filter(|level| **level != PodSecurity::Privileged)
-        else {
-            continue;
-        };
-        let is_restricted = *level == PodSecurity::Restricted;
-        let docker = (pool.mode() == "dind").then(|| {
-            vec![(
-                pool.values["containerMode"].origin,
-                "Docker is privileged".to_owned(),
-            )]
-        });
-        let faults = match docker {
-            Some(docker) => [docker, beyond_baseline(pool.pod())].concat(),
-            None => faults(pool.pod(), is_restricted, Some(field.origin())),
-        };
-        for (origin, cause) in faults {
-            let message = format!(
-                "{cause}, which the {} level refuses, so every runner would fail",
-                level.as_ref()
-            );
-            report.add(
-                &pool.placed.owner,
-                origin,
-                message,
-                "change the pod, or use a namespace of a laxer level and say so in `pod_security`",
-            );
+        if let Some(level) = field.get().filter(|it| **it != PodSecurity::Privileged) {
+            let refuser = format!("the {} level", level.as_ref());
+            check_pool(pool, *level, &refuser, report);
+        }
+    }
+}
+
+fn check_pool(pool: &Pool, level: PodSecurity, refuser: &str, report: &mut Report<'_>) {
+    let field = &pool.placed.workload.pod_security;
+    for (spec, whole) in pods(pool).iter().zip(["runner", "job"]) {
+        for (origin, cause) in faults(spec, level == PodSecurity::Restricted, Some(field.origin()))
+        {
+            let (cause, help) = match cause.split('`').nth(1) {
+                Some(HOOK_CONTAINER) => (
+                    "without a work volume the hook adds a container that keeps its capabilities"
+                        .into(),
+                    "give `kubernetes!` a `work = ephemeral_claim!(size = \"10Gi\")`",
+                ),
+                _ if cause.contains(" lacks ") && field.get() != Some(&level) => (
+                    "the pool's containers may gain privileges".into(),
+                    "add `pod_security = PodSecurity::Restricted`, which supplies them",
+                ),
+                _ => (
+                    cause,
+                    "change the pod, or use a namespace of a laxer level and say so in `pod_security`",
+                ),
+            };
+            let message = format!("{cause}, which {refuser} refuses, so every {whole} would fail");
+            report.add(&pool.placed.owner, origin, message, help);
         }
     }
 }
@@ -67,19 +72,35 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     for cluster in inventory.clusters() {
         let mut levels = HashMap::new();
+        let mut level_of = |namespace| {
+            *levels.entry(namespace).or_insert_with(|| {
+                match cluster.namespace_labels(namespace)["pod-security.kubernetes.io/enforce"]
+                    .text()
+                {
+                    "restricted" => PodSecurity::Restricted,
+                    "baseline" => PodSecurity::Baseline,
+                    _ => PodSecurity::Privileged,
+                }
+            })
+        };
+        for pool in &cluster.pools {
+            let (namespace, said) = (pool.place().1, pool.placed.workload.pod_security.get());
+            let level = level_of(namespace);
+            if level > *said.unwrap_or(&PodSecurity::Privileged) {
+                let refuser = format!("the {} level of `{namespace}`", level.as_ref());
+                check_pool(pool, level, &refuser, report);
+            }
+        }
         for held in &cluster.held {
             let Some(pod) = held.pod() else { continue };
-            let labels = levels
-                .entry(held.namespace)
-                .or_insert_with(|| cluster.namespace_labels(held.namespace));
-            let level @ ("baseline" | "restricted") =
-                labels["pod-security.kubernetes.io/enforce"].text()
-            else {
+            let level = level_of(held.namespace);
+            if level == PodSecurity::Privileged {
                 continue;
-            };
-            for (origin, cause) in faults(&pod["spec"], level == "restricted", None) {
+            }
+            for (origin, cause) in faults(&pod["spec"], level == PodSecurity::Restricted, None) {
                 let message = format!(
-                    "{cause}, which the {level} level of `{}` refuses, so {held} would get no pods",
+                    "{cause}, which the {} level of `{}` refuses, so {held} would get no pods",
+                    level.as_ref(),
                     held.namespace
                 );
                 let help = "change the pod, or give the namespace a laxer level";

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: runners
-description: ARC's scale set, with the service account that its runners use
+description: ARC's scale set, as the release team packages it
 version: 1.0.0
 dependencies:
   - name: gha-runner-scale-set

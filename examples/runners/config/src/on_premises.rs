@@ -32,6 +32,7 @@ pub fn firmware() -> RunnerPool {
         credentials = secrets::enterprise_token(),
         namespace = "arc-runners",
         image = pools::RUNNER_IMAGE,
+        identity = azure_identity!(client_id = "6f1c2a34-0b5d-4e7f-8a90-1b2c3d4e5f60"),
         runners = 1..=6,
         memory = "4Gi",
         docker = docker!(),

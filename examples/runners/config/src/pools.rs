@@ -33,7 +33,14 @@ pub fn linux() -> RunnerPool {
         labels = ["linux", "x64"],
         clusters = [clusters::east(), clusters::west()],
         runner_group = "east",
-        on = [(clusters::west(), runner_pool!(runner_group = "west"))],
+        identity = aws_identity!(role_arn = "arn:aws:iam::111122223333:role/ci"),
+        on = [(
+            clusters::west(),
+            runner_pool!(
+                runner_group = "west",
+                identity = gcp_identity!(service_account = "ci@acme-west.iam.gserviceaccount.com")
+            )
+        )],
         runners = 0..=20,
         schedule = schedule!(
             time_zone = "Europe/Berlin",
@@ -53,13 +60,14 @@ pub fn linux() -> RunnerPool {
             ("NODE_NAME", pod_field!(path = "spec.nodeName")),
         ],
         caches = [("/home/runner/.cache", claim!(name = "build-cache"))],
+        tool_cache = claim!(name = "tools", size = "50Gi", storage_class = "shared"),
         job_started_hook = include_str!("../hooks/started.sh"),
         spread = ["topology.kubernetes.io/zone"],
         ..standard()
     )
 }
 
-/// Two sizes, with the chart's own Docker.
+/// Two sizes with Docker, on spot nodes.
 #[declare]
 pub fn sizes() -> Vec<RunnerPool> {
     let pool = |(size, cpu)| {
@@ -67,6 +75,7 @@ pub fn sizes() -> Vec<RunnerPool> {
             name = format!("acme-{size}"),
             cpu = cpu,
             docker = docker!(),
+            spot = true,
             ..standard()
         )
     };
@@ -88,6 +97,7 @@ pub fn builds() -> RunnerPool {
         ),
         ephemeral_storage = "20Gi",
         evictable = false,
+        spot = false,
         priority_class = "ci-builds",
         volumes = [("tools", empty_dir!(size_limit = "1Gi"))],
         mounts = [("/opt/tools", mount!(volume = "tools", read_only = true))],
@@ -106,13 +116,64 @@ pub fn builds() -> RunnerPool {
     )
 }
 
+/// Docker whose daemon is not root.
+#[declare]
+pub fn rootless() -> RunnerPool {
+    runner_pool!(
+        name = "acme-rootless",
+        docker = docker!(rootless = true),
+        ..standard()
+    )
+}
+
+/// Image builds with no privileged container.
+#[declare]
+pub fn images() -> RunnerPool {
+    runner_pool!(
+        name = "acme-images",
+        buildkit = buildkit!(cpu = "2", memory = "4Gi"),
+        network_policy = network_policy!(),
+        ..standard()
+    )
+}
+
+/// Pull requests from forks: sandboxed, and cut off from the cluster.
+#[declare]
+pub fn untrusted() -> RunnerPool {
+    runner_pool!(
+        name = "acme-untrusted",
+        namespace = "arc-untrusted",
+        pod_security = PodSecurity::Restricted,
+        runtime_class = "gvisor",
+        network_policy = network_policy!(),
+        quota = true,
+        ..standard()
+    )
+}
+
+/// Windows, with an image of the team's own.
+#[declare]
+pub fn windows() -> RunnerPool {
+    runner_pool!(
+        name = "acme-windows",
+        os = Os::Windows,
+        image = "registry.acme.example/windows-runner:latest",
+        runners = 0..=4,
+        job_started_hook = "Write-Output \"Starting on $env:COMPUTERNAME\"",
+        ..standard()
+    )
+}
+
 /// Jobs in containers, with nothing privileged. The size is the job's, not the runner's.
 #[declare]
 pub fn containers() -> RunnerPool {
     runner_pool!(
         name = "acme-containers",
         namespace = "arc-containers",
-        pod_security = PodSecurity::Baseline,
+        pod_security = PodSecurity::Restricted,
+        identity = aws_identity!(role_arn = "arn:aws:iam::111122223333:role/ci"),
+        network_policy = network_policy!(allow_namespaces = ["test-databases"]),
+        quota = true,
         kubernetes = kubernetes!(
             require_job_container = true,
             work = ephemeral_claim!(size = "20Gi"),
@@ -131,6 +192,7 @@ pub fn gpu() -> RunnerPool {
         credentials = secrets::enterprise_token(),
         runner_group = "gpu",
         namespace = "arc-gpu",
+        pod_security = PodSecurity::Baseline,
         image = "registry.acme.example/runner:latest",
         pull_secrets = [secrets::registry()],
         runners = 0..=4,
@@ -155,16 +217,8 @@ pub fn release() -> RunnerPool {
         wrapper_chart = wrapper_chart!(path = "charts/runners"),
         service_account = "release",
         pod_security = PodSecurity::Restricted,
-        pod_security_context = pod_security_context!(
-            run_as_user = 1001,
-            run_as_non_root = true,
-            seccomp = Seccomp::RuntimeDefault
-        ),
-        security_context = security_context!(
-            allow_privilege_escalation = false,
-            drop_capabilities = ["ALL"]
-        ),
-        patch = patch!(pod = values!({ "spec": { "activeDeadlineSeconds": 7200 } })),
+        identity = aws_identity!(role_arn = "arn:aws:iam::111122223333:role/release"),
+        deadline = "2h",
         ..standard()
     )
 }

@@ -42,3 +42,11 @@ secrets:
     provider: external-secrets
     keys:
       - token
+  - cluster: east
+    namespace: arc-untrusted
+    name: github-app
+    provider: external-secrets
+    keys:
+      - github_app_id
+      - github_app_installation_id
+      - github_app_private_key

@@ -67,7 +67,11 @@ pub fn fields(config: &mut Config, block: &mut Block, pool: &Pool) {
         block.set_at("docker", docker, origin);
     }
     if kubernetes {
-        block.set_at("kubernetes", kubernetes_mode(mode, runner), mode.origin);
+        let mut settings = kubernetes_mode(mode, runner);
+        if would_gain_objects(&values) {
+            settings.set("chart_only", true);
+        }
+        block.set_at("kubernetes", settings, mode.origin);
     }
     let init = spec["initContainers"].items();
     leading(block, "init_containers", init, |it| {
@@ -82,6 +86,20 @@ pub fn fields(config: &mut Config, block: &mut Block, pool: &Pool) {
     let fields = [("pod_labels", "labels"), ("pod_annotations", "annotations")];
     block.take_all(&values["template"]["metadata"], &fields);
     surroundings(block, &values);
+}
+
+/// Whether `kubernetes!` would add a Role or a template for the job's pod, which the live pool lacks.
+fn would_gain_objects(values: &Value) -> bool {
+    let (template, spec) = (&values["template"], &values["template"]["spec"]);
+    let of_pod =
+        ["serviceAccountName", "securityContext", "imagePullSecrets"].map(|key| &spec[key]);
+    let runner = spec["containers"].named("runner");
+    let others = [
+        &template["metadata"],
+        &runner["securityContext"],
+        &values["proxy"],
+    ];
+    of_pod.iter().chain(&others).any(|it| !it.is_null())
 }
 
 fn kubernetes_mode(mode: &Value, runner: &Value) -> Block {
@@ -120,7 +138,7 @@ fn pod_fields(config: &mut Config, block: &mut Block, spec: &Value) {
     let mut security = Block::of("pod_security_context", context, &fields);
     security.take("seccomp", &context["seccompProfile"]["type"]);
     let work = spec["volumes"].named("work");
-    let has_claim = !work["ephemeral"].is_null()
+    let has_claim = (spec["volumes"].items().iter()).any(|it| !it["ephemeral"].is_null())
         || !work["persistentVolumeClaim"].is_null()
         || matches!(block.get("kubernetes").map(|it| &it.value),
             Some(Expr::Block(mode)) if mode.get("work").is_some());

@@ -58,6 +58,25 @@ spec:
                 syncPolicy:
                   syncOptions:
                     - PruneLast=true
+          - name: acme-images
+            pool: acme-images
+            namespace: arc-runners
+            patch:
+              spec:
+                sources:
+                  - repoURL: ghcr.io/actions/actions-runner-controller-charts
+                    chart: gha-runner-scale-set
+                    targetRevision: "0.14.2"
+                    helm:
+                      releaseName: acme-images
+                      valueFiles:
+                        - $values/examples/runners/manifests/east/values/east/acme-images.yaml
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    ref: values
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    path: examples/runners/manifests/east/rendered/east/acme-images
           - name: acme-large
             pool: acme-large
             namespace: arc-runners
@@ -97,18 +116,61 @@ spec:
             namespace: arc-release
             patch:
               spec:
-                source:
-                  repoURL: https://github.com/acme/gitops
-                  targetRevision: main
-                  path: examples/runners/charts/runners
-                  helm:
-                    releaseName: acme-release
-                    valueFiles:
-                      - ../../manifests/east/values/east/acme-release.yaml
-                sources: null
+                sources:
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    path: examples/runners/charts/runners
+                    helm:
+                      releaseName: acme-release
+                      valueFiles:
+                        - ../../manifests/east/values/east/acme-release.yaml
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    path: examples/runners/manifests/east/rendered/east/acme-release
+          - name: acme-rootless
+            pool: acme-rootless
+            namespace: arc-runners
           - name: acme-small
             pool: acme-small
             namespace: arc-runners
+          - name: acme-untrusted
+            pool: acme-untrusted
+            namespace: arc-untrusted
+            patch:
+              spec:
+                sources:
+                  - repoURL: ghcr.io/actions/actions-runner-controller-charts
+                    chart: gha-runner-scale-set
+                    targetRevision: "0.14.2"
+                    helm:
+                      releaseName: acme-untrusted
+                      valueFiles:
+                        - $values/examples/runners/manifests/east/values/east/acme-untrusted.yaml
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    ref: values
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    path: examples/runners/manifests/east/rendered/east/acme-untrusted
+          - name: acme-windows
+            pool: acme-windows
+            namespace: arc-runners
+            patch:
+              spec:
+                sources:
+                  - repoURL: ghcr.io/actions/actions-runner-controller-charts
+                    chart: gha-runner-scale-set
+                    targetRevision: "0.14.2"
+                    helm:
+                      releaseName: acme-windows
+                      valueFiles:
+                        - $values/examples/runners/manifests/east/values/east/acme-windows.yaml
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    ref: values
+                  - repoURL: https://github.com/acme/gitops
+                    targetRevision: main
+                    path: examples/runners/manifests/east/rendered/east/acme-windows
   template:
     metadata:
       name: "{{ .name }}"

@@ -33,6 +33,9 @@ listenerTemplate:
 template:
   spec:
     securityContext:
+      runAsNonRoot: true
+      seccompProfile:
+        type: RuntimeDefault
       fsGroup: 123
     containers:
       - name: runner
@@ -44,8 +47,14 @@ template:
             value: /etc/arc/job-pod/template.yaml
         resources:
           requests:
-            cpu: 100m
-            memory: 512Mi
+            cpu: 2100m
+            memory: 4608Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+              - ALL
+          runAsUser: 1001
         volumeMounts:
           - name: job-pod
             mountPath: /etc/arc/job-pod
@@ -56,6 +65,7 @@ template:
           name: acme-containers-job-pod
     nodeSelector:
       pool: ci
+      kubernetes.io/os: linux
     tolerations:
       - key: dedicated
         operator: Equal

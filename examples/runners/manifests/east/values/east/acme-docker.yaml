@@ -48,6 +48,8 @@ template:
           - --mtu=1450
           - --default-network-opt=bridge=com.docker.network.driver.mtu=1450
           - --registry-mirror=https://mirror.gcr.io
+          - --registry-mirror=http://arc-registry-mirror.arc-systems.svc:5000
+          - --insecure-registry=arc-registry-mirror.arc-systems.svc:5000
           - --max-concurrent-downloads=10
         env:
           - name: DOCKER_GROUP_GID
@@ -138,9 +140,31 @@ template:
                   storage: 100Gi
     nodeSelector:
       pool: ci
+      kubernetes.io/os: linux
     tolerations:
       - key: dedicated
         operator: Equal
         value: ci
         effect: NoSchedule
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+            - matchExpressions:
+                - key: karpenter.sh/capacity-type
+                  operator: NotIn
+                  values:
+                    - spot
+                - key: eks.amazonaws.com/capacityType
+                  operator: NotIn
+                  values:
+                    - SPOT
+                - key: cloud.google.com/gke-spot
+                  operator: NotIn
+                  values:
+                    - "true"
+                - key: kubernetes.azure.com/scalesetpriority
+                  operator: NotIn
+                  values:
+                    - spot
     priorityClassName: ci-builds

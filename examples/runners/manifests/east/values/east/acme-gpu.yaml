@@ -49,6 +49,8 @@ template:
       - name: job-pod
         configMap:
           name: acme-gpu-job-pod
+    nodeSelector:
+      kubernetes.io/os: linux
     tolerations:
       - key: nvidia.com/gpu
         operator: Exists

@@ -27,10 +27,10 @@ pool:
     spec:
       serviceAccountName: release
       securityContext:
-        runAsUser: 1001
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      activeDeadlineSeconds: 7200
       containers:
         - name: runner
           image: ghcr.io/actions/actions-runner:latest
@@ -47,11 +47,12 @@ pool:
             capabilities:
               drop:
                 - ALL
+            runAsUser: 1001
       nodeSelector:
         pool: ci
+        kubernetes.io/os: linux
       tolerations:
         - key: dedicated
           operator: Equal
           value: ci
           effect: NoSchedule
-      activeDeadlineSeconds: 7200

@@ -12,8 +12,6 @@ resourceMeta:
   autoscalingRunnerSet:
     annotations:
       argocd.argoproj.io/sync-wave: "1"
-containerMode:
-  type: dind
 listenerTemplate:
   spec:
     containers:
@@ -26,21 +24,107 @@ listenerTemplate:
       pool: system
 template:
   spec:
+    initContainers:
+      - name: init-dind-externals
+        image: ghcr.io/actions/actions-runner:latest
+        command:
+          - cp
+          - -r
+          - /home/runner/externals/.
+          - /home/runner/tmpDir/
+        volumeMounts:
+          - name: dind-externals
+            mountPath: /home/runner/tmpDir
+      - name: dind
+        image: docker:dind
+        args:
+          - dockerd
+          - --host=unix:///var/run/docker.sock
+          - --group=$(DOCKER_GROUP_GID)
+          - --registry-mirror=http://arc-registry-mirror.arc-systems.svc:5000
+          - --insecure-registry=arc-registry-mirror.arc-systems.svc:5000
+        env:
+          - name: DOCKER_GROUP_GID
+            value: "123"
+        securityContext:
+          privileged: true
+        restartPolicy: Always
+        startupProbe:
+          exec:
+            command:
+              - docker
+              - info
+          initialDelaySeconds: 0
+          failureThreshold: 24
+          periodSeconds: 5
+        volumeMounts:
+          - name: work
+            mountPath: /home/runner/_work
+          - name: dind-sock
+            mountPath: /var/run
+          - name: dind-externals
+            mountPath: /home/runner/externals
     containers:
       - name: runner
         image: ghcr.io/actions/actions-runner:latest
         command:
           - /home/runner/run.sh
+        env:
+          - name: DOCKER_HOST
+            value: unix:///var/run/docker.sock
+          - name: RUNNER_WAIT_FOR_DOCKER_IN_SECONDS
+            value: "120"
         resources:
           requests:
             cpu: "1"
             memory: 4Gi
           limits:
             memory: 8Gi
+        volumeMounts:
+          - name: work
+            mountPath: /home/runner/_work
+          - name: dind-sock
+            mountPath: /var/run
+    volumes:
+      - name: work
+        emptyDir: {}
+      - name: dind-sock
+        emptyDir: {}
+      - name: dind-externals
+        emptyDir: {}
     nodeSelector:
       pool: ci
+      kubernetes.io/os: linux
     tolerations:
       - key: dedicated
         operator: Equal
         value: ci
         effect: NoSchedule
+      - key: kubernetes.azure.com/scalesetpriority
+        operator: Equal
+        value: spot
+        effect: NoSchedule
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+            - matchExpressions:
+                - key: karpenter.sh/capacity-type
+                  operator: In
+                  values:
+                    - spot
+            - matchExpressions:
+                - key: eks.amazonaws.com/capacityType
+                  operator: In
+                  values:
+                    - SPOT
+            - matchExpressions:
+                - key: cloud.google.com/gke-spot
+                  operator: In
+                  values:
+                    - "true"
+            - matchExpressions:
+                - key: kubernetes.azure.com/scalesetpriority
+                  operator: In
+                  values:
+                    - spot

@@ -25,6 +25,9 @@ resourceMeta:
   autoscalingRunnerSet:
     annotations:
       argocd.argoproj.io/sync-wave: "1"
+  kubernetesModeServiceAccount:
+    annotations:
+      azure.workload.identity/client-id: 6f1c2a34-0b5d-4e7f-8a90-1b2c3d4e5f60
 containerMode:
   type: kubernetes
   kubernetesModeWorkVolumeClaim:
@@ -124,6 +127,9 @@ listenerMetrics:
         - event_name
         - job_result
 template:
+  metadata:
+    labels:
+      azure.workload.identity/use: "true"
   spec:
     securityContext:
       fsGroup: 123

@@ -16,6 +16,9 @@ resourceMeta:
   autoscalingRunnerSet:
     annotations:
       argocd.argoproj.io/sync-wave: "1"
+  noPermissionServiceAccount:
+    annotations:
+      iam.gke.io/gcp-service-account: ci@acme-west.iam.gserviceaccount.com
 listenerTemplate:
   spec:
     containers:
@@ -28,6 +31,9 @@ listenerTemplate:
       pool: system
 template:
   spec:
+    securityContext:
+      fsGroup: 123
+      fsGroupChangePolicy: OnRootMismatch
     containers:
       - name: runner
         image: ghcr.io/actions/actions-runner:latest
@@ -47,6 +53,8 @@ template:
                 fieldPath: spec.nodeName
           - name: ACTIONS_RUNNER_HOOK_JOB_STARTED
             value: /etc/arc/job-hooks/started.sh
+          - name: RUNNER_TOOL_CACHE
+            value: /opt/hostedtoolcache
         resources:
           requests:
             cpu: "2"
@@ -59,6 +67,8 @@ template:
           - name: job-hooks
             mountPath: /etc/arc/job-hooks
             readOnly: true
+          - name: tool-cache
+            mountPath: /opt/hostedtoolcache
     volumes:
       - name: cache-home-runner-cache
         persistentVolumeClaim:
@@ -67,6 +77,9 @@ template:
         configMap:
           name: acme-linux-job-hooks
           defaultMode: 365
+      - name: tool-cache
+        persistentVolumeClaim:
+          claimName: tools
     nodeSelector:
       pool: ci
     tolerations:

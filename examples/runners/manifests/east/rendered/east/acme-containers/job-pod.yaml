@@ -7,17 +7,34 @@ metadata:
   namespace: arc-containers
 data:
   template.yaml: |
+    metadata:
+      labels:
+        actions.github.com/scale-set-name: acme-containers
     spec:
+      serviceAccountName: acme-containers-job
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+        runAsUser: 1001
+        fsGroup: 123
       containers:
         - name: $job
           resources:
             requests:
-              cpu: "2"
-              memory: 4Gi
+              cpu: "0"
+              memory: "0"
             limits:
               memory: 8Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            runAsUser: 1001
+            capabilities:
+              drop:
+                - ALL
       nodeSelector:
         pool: ci
+        kubernetes.io/os: linux
       tolerations:
         - key: dedicated
           operator: Equal

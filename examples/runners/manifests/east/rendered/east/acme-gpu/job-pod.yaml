@@ -8,6 +8,8 @@ metadata:
 data:
   template.yaml: |
     spec:
+      imagePullSecrets:
+        - name: registry
       containers:
         - name: $job
           resources:
@@ -17,6 +19,8 @@ data:
             limits:
               memory: 8Gi
               nvidia.com/gpu: 1
+      nodeSelector:
+        kubernetes.io/os: linux
       tolerations:
         - key: nvidia.com/gpu
           operator: Exists

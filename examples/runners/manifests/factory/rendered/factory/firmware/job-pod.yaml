@@ -7,9 +7,53 @@ metadata:
   namespace: arc-runners
 data:
   template.yaml: |
+    metadata:
+      labels:
+        azure.workload.identity/use: "true"
     spec:
+      serviceAccountName: firmware-job
+      initContainers:
+        - name: init-ca-bundle
+          image: ghcr.io/actions/actions-runner:latest
+          command:
+            - sh
+            - -c
+            - cat /etc/ssl/certs/ca-*.crt /etc/arc/ca/ca.crt > /etc/arc/ca-bundle/bundle.crt
+          resources:
+            requests:
+              memory: "0"
+          volumeMounts:
+            - name: github-server-tls-cert
+              mountPath: /etc/arc/ca
+            - name: ca-bundle
+              mountPath: /etc/arc/ca-bundle
       containers:
         - name: $job
           resources:
             requests:
-              memory: 4Gi
+              memory: "0"
+          volumeMounts:
+            - name: github-server-tls-cert
+              mountPath: /etc/arc/ca
+            - name: ca-bundle
+              mountPath: /etc/arc/ca-bundle
+          env:
+            - name: NODE_EXTRA_CA_CERTS
+              value: /etc/arc/ca/ca.crt
+            - name: SSL_CERT_FILE
+              value: /etc/arc/ca-bundle/bundle.crt
+            - name: GIT_SSL_CAINFO
+              value: /etc/arc/ca-bundle/bundle.crt
+            - name: CURL_CA_BUNDLE
+              value: /etc/arc/ca-bundle/bundle.crt
+            - name: REQUESTS_CA_BUNDLE
+              value: /etc/arc/ca-bundle/bundle.crt
+      volumes:
+        - name: github-server-tls-cert
+          configMap:
+            name: acme-ca
+            items:
+              - key: ca.crt
+                path: ca.crt
+        - name: ca-bundle
+          emptyDir: {}
