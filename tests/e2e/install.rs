@@ -5,6 +5,7 @@ mod doctor;
 mod lab;
 mod module;
 mod terraform;
+mod why;
 
 use argosmith_lab::{Lab, Repo};
 use argosmith_tests::{Ran, Workspace, cli};

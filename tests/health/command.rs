@@ -34,7 +34,7 @@ fn every_shipped_and_generated_check_passes_its_cases() {
     let (table, outcome) = judge_cases(&checks);
     assert_eq!(outcome, Outcome::Clean, "{table}");
     assert!(
-        table.ends_with("13 checks, 114 cases, 0 failed\n"),
+        table.ends_with("13 checks, 119 cases, 0 failed\n"),
         "{table}"
     );
 }

@@ -43,6 +43,7 @@ pub trait Quoting: Sized {
 impl Quoting for Finding {
     fn quoting_from(mut self, witness: &str, message: &str) -> Finding {
         const MAX_CHARACTERS: usize = 600;
+        let message = credential::redacted(message);
         let mut evidence = message.split_whitespace().collect::<Vec<_>>().join(" ");
         evidence.retain(|c| !c.is_control());
         // Go wraps errors from the outside in, so the cause is at the end.

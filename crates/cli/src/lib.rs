@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod commands;
+mod diagnosis;
 mod findings;
 mod lua;
 #[doc(hidden)]

@@ -1,8 +1,10 @@
 //! Questions that only some commands ask, and that an ordinary build therefore does not answer.
 
 use argosmith_model::{Value, kinds, object};
+use serde::Serialize;
 
-use crate::{Plan, install, review};
+use crate::install::{Site, SitePool};
+use crate::{Plan, review};
 
 /// The version of what `export` prints.
 pub const EXPORT_FORMAT: i64 = 1;
@@ -11,9 +13,16 @@ pub const EXPORT_FORMAT: i64 = 1;
 pub fn answer(plan: &Plan, query: &[String]) -> Result<Value, String> {
     match query {
         [name] if name == "export" => Ok(export(plan)),
-        [name, cluster] if name == "site" => install::site(plan, cluster),
+        [name, cluster] if name == "site" => plain(Site::of(plan, cluster)?),
+        [name, pool] if name == "pool" => plain(SitePool::named(plan, pool)?),
         _ => review::answer(plan, query),
     }
+}
+
+fn plain(answer: impl Serialize) -> Result<Value, String> {
+    serde_json::to_value(answer)
+        .and_then(serde_json::from_value)
+        .map_err(|error| error.to_string())
 }
 
 fn export(plan: &Plan) -> Value {

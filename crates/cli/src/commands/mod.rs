@@ -14,6 +14,7 @@ mod init;
 mod new;
 pub mod plan;
 mod rehearse;
+mod why;
 
 use std::env;
 use std::path::Path;
@@ -80,6 +81,9 @@ enum Command {
     /// Read a cluster, and name the cause and the fix of what is wrong on it
     #[command(after_help = doctor::EXAMPLES)]
     Doctor(doctor::Flags),
+    /// Say why a pool's jobs wait on a cluster
+    #[command(after_help = why::EXAMPLES)]
+    Why(why::Flags),
 }
 
 /// Help and errors name the program as the user typed it, which for a fleet's `xtask` is an alias.
@@ -110,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
         Command::Bootstrap(flags) => bootstrap::run(&flags),
         Command::Doctor(flags) => doctor::run(&flags),
+        Command::Why(flags) => why::run(&flags),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

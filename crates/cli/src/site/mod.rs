@@ -1,4 +1,4 @@
-//! One cluster of the fleet: what it should hold, and how `bootstrap` and `doctor` reach it.
+//! One cluster of the fleet: what it should hold, and how the commands reach it.
 
 mod argocd;
 pub mod secrets;
@@ -6,14 +6,21 @@ pub mod secrets;
 use anyhow::Result;
 pub use argocd::{APPLICATIONS, ARGOCD_CRDS, ArgoCd, how_to_install, tracked_by};
 use argosmith_plan::install::Site;
+use serde::de::DeserializeOwned;
 
 use crate::project::Evaluation;
 use crate::tools::kubectl::Kubectl;
 
+/// The config's answer to a query.
+pub fn ask<T: DeserializeOwned>(evaluation: &Evaluation, query: &[&str]) -> Result<T> {
+    Ok(serde_json::from_value(serde_json::to_value(
+        evaluation.query(query)?,
+    )?)?)
+}
+
 /// What the cluster of this name should hold.
 pub fn of(evaluation: &Evaluation, cluster: &str) -> Result<Site> {
-    let site = evaluation.query(&["site", cluster])?;
-    Ok(serde_json::from_value(serde_json::to_value(site)?)?)
+    ask(evaluation, &["site", cluster])
 }
 
 /// A cluster of the fleet, and how to reach it.

@@ -6,6 +6,7 @@ mod kustomize;
 mod root;
 mod secrets;
 mod site;
+mod site_pool;
 mod terraform;
 
 use std::sync::Arc;
@@ -15,7 +16,8 @@ use argosmith_model::{Patch, Value, object};
 pub use chart::ArgoCdChart;
 pub(crate) use installed::finish;
 pub use secrets::{GITHUB_KEYS, SiteSecret, secrets_by_cluster};
-pub use site::{Installation, Installer, Site, site};
+pub use site::{Installation, Installer, Site};
+pub use site_pool::SitePool;
 pub use terraform::{BUILT_IN_NAMESPACES, secret_variables};
 
 use crate::clusters::PlannedInstance;

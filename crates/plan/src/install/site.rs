@@ -4,7 +4,7 @@ use argosmith_model::install::Install;
 use argosmith_model::{Value, nearest};
 use serde::{Deserialize, Serialize};
 
-use super::{ArgoCdChart, SiteSecret, secrets_by_cluster};
+use super::{ArgoCdChart, SitePool, SiteSecret, secrets_by_cluster};
 use crate::Plan;
 use crate::clusters::PlannedInstance;
 use crate::settings::Check;
@@ -20,8 +20,8 @@ pub struct Site {
     pub argocd: Option<Installation>,
     /// Whether it runs ARC.
     pub arc: bool,
-    /// Its scale sets, as `namespace/name`.
-    pub scale_sets: Vec<String>,
+    /// Its pools.
+    pub pools: Vec<SitePool>,
     /// The names of the Applications that deploy to it, each of which may hold a scale set.
     pub deployers: Vec<String>,
     /// The Secrets that must exist on it.
@@ -59,14 +59,6 @@ pub enum Installer {
     External,
 }
 
-/// Answers the query `site CLUSTER`.
-pub fn site(plan: &Plan, name: &str) -> Result<Value, String> {
-    let site = Site::of(plan, name)?;
-    serde_json::to_value(site)
-        .and_then(serde_json::from_value)
-        .map_err(|error| error.to_string())
-}
-
 impl Site {
     /// The cluster of that name, or a message that says which there are.
     pub fn of(plan: &Plan, name: &str) -> Result<Site, String> {
@@ -83,20 +75,6 @@ impl Site {
             .pools
             .iter()
             .filter(|pool| pool.placed.cluster.name == name);
-        let scale_sets = pools.map(|pool| {
-            let namespace =
-                &plan.deployment.applications[pool.application].object["spec"]["destination"]["namespace"];
-            let name = pool.values["runnerScaleSetName"]
-                .as_str()
-                .unwrap_or(&pool.placed.name);
-            format!(
-                "{}/{}",
-                pool.values["namespaceOverride"]
-                    .as_str()
-                    .unwrap_or(namespace.text()),
-                name.replace('_', "-")
-            )
-        });
         let deployers = plan
             .deployment
             .applications
@@ -111,7 +89,7 @@ impl Site {
                 .is_local()
                 .then(|| Installation::of(plan, &cluster.instance)),
             arc: cluster.cluster.arc.is_set(),
-            scale_sets: scale_sets.collect(),
+            pools: pools.map(|pool| SitePool::of(plan, pool)).collect(),
             deployers: deployers.map(|one| one.name().text().into()).collect(),
             secrets: secrets_by_cluster(plan).remove(name).unwrap_or_default(),
             checks: checks.map(|check| Check::clone(check)).collect(),

@@ -1,13 +1,6 @@
 //! `doctor`: reads a cluster, and names the cause and the fix of what is wrong on it.
 
 mod applications;
-mod clock;
-mod conditions;
-mod deletions;
-mod diagnosis;
-mod failed_sync;
-mod objects;
-mod pruning;
 mod root;
 mod scale_sets;
 mod settings;
@@ -19,23 +12,15 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use argosmith_argocd::Application;
 use argosmith_plan::Finding;
-use argosmith_plan::install::{Installer, Site};
-use argosmith_plan::secrets::Provision;
+use argosmith_plan::install::{Installer, Site, SitePool};
 
-use self::diagnosis::{Quoting, error, subject};
+use crate::diagnosis::pool::{ARC_CRDS, SCALE_SETS};
+use crate::diagnosis::{Quoting, conditions, error, objects, secrets, subject};
 use crate::project::Project;
-use crate::site::secrets::{self, Lack};
 use crate::site::{APPLICATIONS, ARGOCD_CRDS, ArgoCd, Target, how_to_install};
 use crate::tools::kubectl::{Kubectl, name_of};
 use crate::{Outcome, findings};
 
-const SCALE_SETS: &str = "autoscalingrunnersets.actions.github.com";
-const ARC_CRDS: [&str; 4] = [
-    SCALE_SETS,
-    "autoscalinglisteners.actions.github.com",
-    "ephemeralrunnersets.actions.github.com",
-    "ephemeralrunners.actions.github.com",
-];
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 
 pub const EXAMPLES: &str = "\
@@ -124,9 +109,8 @@ fn examine(
         if found.is_empty() {
             let present: HashSet<String> = sets.iter().map(name_of).collect();
             found.extend(
-                site.scale_sets
-                    .iter()
-                    .filter(|name| !present.contains(*name))
+                (site.pools.iter().map(SitePool::qualified_name))
+                    .filter(|name| !present.contains(name))
                     .map(|name| {
                         let fix = format!(
                             "push manifests/, and run doctor on {}, whose Argo CD deploys it",
@@ -140,7 +124,7 @@ fn examine(
                     }),
             );
         }
-        found.extend(scale_sets::examine(kubectl, site, &sets, &examined));
+        found.extend(scale_sets::examine(kubectl, site, &sets, &examined)?);
     } else if site.arc {
         let fix = format!(
             "they come with the controller's chart, so its Application on {} must sync",
@@ -155,7 +139,7 @@ fn examine(
     if site.argocd.is_none() {
         found.extend(objects::examine_managed(kubectl, site)?);
     }
-    found.extend(examine_secrets(kubectl, site)?);
+    found.extend(secrets::examine(kubectl, site, &site.secrets)?);
 
     Ok(found)
 }
@@ -231,48 +215,4 @@ fn examine_namespace(kubectl: &Kubectl, site: &Site, argocd: &ArgoCd) -> Result<
         }
     }
     Ok(found)
-}
-
-fn examine_secrets(kubectl: &Kubectl, site: &Site) -> Result<Vec<Finding>> {
-    let lacking = secrets::lacking(kubectl, &site.secrets)?;
-    let diagnoses = lacking.into_iter().map(|(secret, lack)| {
-        let lines = |calls: &[_]| {
-            calls
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        let fix = match (secret.provider, &lack) {
-            (Provision::Terraform, _) => format!(
-                "apply manifests/{}/terraform, with its variables set",
-                site.manager
-            ),
-            (Provision::ExternalSecrets, _) => {
-                "check that External Secrets runs, and read the status of the ExternalSecret".into()
-            }
-            (Provision::File, _) => {
-                "check its committed file, and that the controller which decrypts it runs".into()
-            }
-            (Provision::Person, Lack::Absent) => format!(
-                "create it:\n{}",
-                lines(&secrets::how_to_create(kubectl, secret))
-            ),
-            (Provision::Person, Lack::Keys(_) | Lack::OneCredential) => {
-                format!(
-                    "delete it and create it again:\n{}",
-                    lines(&secrets::how_to_create(kubectl, secret))
-                )
-            }
-            (Provision::Person, Lack::Labels(labels)) => {
-                secrets::how_to_label(kubectl, secret, labels).to_string()
-            }
-        };
-        error(
-            &format!("Secret {}/{}", secret.namespace, secret.name),
-            lack.to_string(),
-            fix,
-        )
-    });
-    Ok(diagnoses.collect())
 }

@@ -4,7 +4,7 @@ use argosmith_argocd::Application;
 use argosmith_model::{Str, Value};
 use argosmith_plan::Finding;
 
-use super::diagnosis::{error, subject};
+use crate::diagnosis::{error, subject};
 use crate::site::{ArgoCd, how_to_install};
 use crate::tools::kubectl::Kubectl;
 

@@ -1,15 +1,17 @@
 //! Scale sets that should not be there, or that cannot take jobs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use anyhow::Result;
 use argosmith_model::{Value, Version};
-use argosmith_plan::Finding;
-use argosmith_plan::install::Site;
+use argosmith_plan::install::{Site, SitePool};
+use argosmith_plan::{Finding, Level};
 
-use super::deletions::held;
-use super::diagnosis::{error, warning};
-use super::{Kubectl, clock, name_of};
+use crate::diagnosis::deletions::held;
+use crate::diagnosis::pool::{Live, Path};
+use crate::diagnosis::{clock, error, subject, warning};
 use crate::site::tracked_by;
+use crate::tools::kubectl::{Kubectl, name_of};
 
 /// Minor releases of the runner, and the day by which each was out.
 const RUNNERS: [(u32, &str); 11] = [
@@ -36,8 +38,13 @@ pub fn examine(
     site: &Site,
     live: &[Value],
     examined: &HashSet<&str>,
-) -> Vec<Finding> {
-    let declared: HashSet<&str> = site.scale_sets.iter().map(String::as_str).collect();
+) -> Result<Vec<Finding>> {
+    let declared: HashMap<_, _> = site
+        .pools
+        .iter()
+        .map(|it| (it.qualified_name(), it))
+        .collect();
+    let cluster = Live::new(kubectl);
     let deployers: HashSet<&str> = site.deployers.iter().map(String::as_str).collect();
     let (mut found, mut images) = (Vec::new(), BTreeSet::new());
     for set in live {
@@ -47,7 +54,7 @@ pub fn examine(
             tracked_by(set).is_some_and(|application| examined.contains(application));
         if !set["metadata"]["deletionTimestamp"].is_null() {
             found.extend(held(kubectl, subject, set).filter(|_| !has_application));
-        } else if !declared.contains(name.as_str())
+        } else if !declared.contains_key(&name)
             && !has_application
             && !tracked_by(set).is_some_and(|application| deployers.contains(application))
         {
@@ -75,6 +82,9 @@ pub fn examine(
             let image =
                 set["spec"]["template"]["spec"]["containers"].named("runner")["image"].text();
             images.insert(image);
+            if let Some(pool) = declared.get(&name) {
+                found.extend(examine_runners(&cluster, site, pool, set)?);
+            }
         }
     }
     found.extend(images.into_iter().filter_map(|image| {
@@ -85,7 +95,44 @@ pub fn examine(
             "give the pools that use it a newer `image`",
         ))
     }));
-    found
+    Ok(found)
+}
+
+/// What `why` would say of a pool, short of its limits: to be drained or full is no fault.
+fn examine_runners(
+    cluster: &Live<'_>,
+    site: &Site,
+    pool: &SitePool,
+    set: &Value,
+) -> Result<Option<Finding>> {
+    let mut path = Path::new(cluster, site, pool, set);
+    if !path.is_begun()? {
+        return Ok(by_counts(pool, set));
+    }
+    let found = path.fault()?;
+    // Runners come and go, so one that is only starting is not worth a word while others run.
+    let found = found.filter(|it| it.is_error() || !path.has_running);
+    Ok(found.map(|it| Finding {
+        level: if path.has_running {
+            Level::Warning
+        } else {
+            it.level
+        },
+        ..it
+    }))
+}
+
+/// For a scale set that counts runners of which the cluster has none.
+fn by_counts(pool: &SitePool, set: &Value) -> Option<Finding> {
+    let [running, pending, failed] = ["running", "pending", "failed"].map(|state| {
+        set["status"][&*format!("{state}EphemeralRunners")]
+            .as_i64()
+            .unwrap_or(0)
+    });
+    let cause =
+        format!("none of its runners runs: {pending} are pending, and {failed} have failed");
+    let fix = format!("run `cargo xtask why {}` with this context", pool.name);
+    (running == 0 && pending + failed > 0).then(|| error(&subject(set), cause, fix))
 }
 
 /// What is known of the release after this image's, if its grace is over.

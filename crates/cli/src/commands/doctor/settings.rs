@@ -4,7 +4,7 @@ use argosmith_model::Value;
 use argosmith_plan::Finding;
 use argosmith_plan::install::{Installation, Installer};
 
-use super::diagnosis::error;
+use crate::diagnosis::error;
 use crate::site::how_to_install;
 use crate::tools::kubectl::Kubectl;
 

@@ -56,7 +56,7 @@
 ---@field generation number?
 ---@field creationTimestamp string?
 ---@field annotations table<string, string>?
----@field managedFields { time: string? }[]?
+---@field managedFields { time: string?, subresource: string? }[]?
 
 ---@class Object
 ---@field kind string?

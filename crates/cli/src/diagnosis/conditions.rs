@@ -3,7 +3,7 @@
 use argosmith_model::Value;
 use argosmith_plan::Finding;
 
-use super::diagnosis::{Quoting, error};
+use super::{Quoting, error};
 
 const PUSH: &str = "run `cargo xtask generate`, then commit and push manifests/. If the workspace is a \
     subfolder of the repository, check `folder` in `argocd!`";

@@ -4,8 +4,8 @@ use argosmith_argocd::Application;
 use argosmith_model::Value;
 use argosmith_plan::Finding;
 
-use super::diagnosis::{self, Quoting, error};
-use super::{Kubectl, clock, objects};
+use super::{Quoting, clock, error, objects};
+use crate::tools::kubectl::Kubectl;
 
 /// A deletion younger than this is simply under way.
 const GRACE_SECONDS: i64 = 15;
@@ -17,7 +17,7 @@ fn is_overdue(object: &Value) -> bool {
 
 /// Those of an Application's `objects` whose finalizers hold up its sync or its deletion.
 pub fn stuck(kubectl: &Kubectl, application: &Application, objects: &[Value]) -> Vec<Finding> {
-    let subject = diagnosis::subject(&application.object);
+    let subject = super::subject(&application.object);
     let deleting = is_overdue(&application.object);
     let mut found: Vec<_> = (objects.iter())
         // A child Application is examined in its own right.
@@ -75,7 +75,7 @@ pub fn held(kubectl: &Kubectl, subject: &str, object: &Value) -> Option<Finding>
             subject,
             format!(
                 "the deletion of {} is stuck on the finalizer {finalizer}",
-                diagnosis::subject(object)
+                super::subject(object)
             ),
             format!("{owner}. As a last resort, which skips the clean-up:\n{release}"),
         )

@@ -4,8 +4,8 @@ use argosmith_argocd::Application;
 use argosmith_model::Value;
 use argosmith_plan::Finding;
 
-use super::diagnosis::{Quoting, error, subject};
-use super::{Kubectl, conditions, objects};
+use super::{Quoting, conditions, error, objects, subject};
+use crate::tools::kubectl::Kubectl;
 
 /// Why the Application's sync fails, if it does.
 pub fn examine(kubectl: &Kubectl, application: &Application) -> Option<Finding> {

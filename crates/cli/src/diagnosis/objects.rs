@@ -12,10 +12,10 @@ use argosmith_plan::Finding;
 use argosmith_plan::install::Site;
 use argosmith_plan::settings::Check;
 
-use super::diagnosis::{self, Quoting, error};
-use super::{Kubectl, clock};
+use super::{Quoting, clock, error};
 use crate::lua::assess;
 use crate::site::tracked_by;
+use crate::tools::kubectl::Kubectl;
 
 /// Conditions by which Kubernetes and most operators report a failure.
 const FAILURES: [(&str, &str); 8] = [
@@ -110,7 +110,7 @@ pub fn unwell(
 ) -> Vec<Finding> {
     let diagnose = |object: &Value| {
         let said = complaint(checks, object, health)?;
-        let cause = format!("{} is {health}", diagnosis::subject(object));
+        let cause = format!("{} is {health}", super::subject(object));
         let fix = format!(
             "look at its events and logs:\n{}",
             kubectl.on(object, "describe", &[])

@@ -1,4 +1,14 @@
-//! Findings about a cluster: a subject, a cause and a fix.
+//! What is wrong on a live cluster, for `doctor` and `why`: a subject, a cause and a fix. It only reads.
+
+pub mod application;
+pub mod clock;
+pub mod conditions;
+pub mod deletions;
+pub mod failed_sync;
+pub mod objects;
+pub mod pool;
+mod pruning;
+pub mod secrets;
 
 use argosmith_argocd::object::ObjectKey;
 use argosmith_model::Value;
