@@ -43,7 +43,8 @@ pub fn call(kind: &KindInfo, input: TokenStream) -> TokenStream {
     raised.before(chain)
 }
 
-fn setter(kind: &KindInfo, Field { name, value }: &Field, raised: &mut Raised) -> TokenStream {
+fn setter(kind: &KindInfo, field: &Field, raised: &mut Raised) -> TokenStream {
+    let Field { name, value, .. } = field;
     let word = name.unraw().to_string();
     let Some(info) = kind.field(&word) else {
         if value.is_none() {
@@ -53,6 +54,12 @@ fn setter(kind: &KindInfo, Field { name, value }: &Field, raised: &mut Raised) -
         raised.syntax(&Error::new(name.span(), unknown_field(kind, &word)));
         return TokenStream::new();
     };
+    if field.is_half_typed {
+        let message = format!("`{word}` has no value\nhelp: write `{word} = …,`");
+        // rust-analyzer needs all that goes before the name to be the same however the name ends.
+        let error = Error::new(name.span(), message).to_compile_error();
+        return quote!(.#name({ #error ::argosmith::prelude::unset }, ""));
+    }
     let variable = Expr::Verbatim(name.to_token_stream());
     let argument = argument(
         Some(&(info.shape)()),

@@ -132,16 +132,13 @@ fn error(text: &str, site: &Site) -> TokenStream {
     quote!(#path #body)
 }
 
-fn raise((_, rule, is_error, text): &Finding, site: &Site) -> TokenStream {
+fn raise((_, _, is_error, text): &Finding, site: &Site) -> TokenStream {
     if *is_error {
         return error(text, site);
     }
-    // Stable macros cannot warn, but the use of a deprecated macro can.
-    let name = format!(
-        "rule_{}",
-        rule.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-    );
-    let name = Ident::new(&name, site.first);
+    // Stable macros cannot warn, but the use of a deprecated item can. No other lint starts its
+    // first line with text of our choosing, and a macro's name is the shortest that goes before it.
+    let name = Ident::new("warning", site.first);
     quote_spanned!(site.first=> const _: () = { #[deprecated(note = #text)] macro_rules! #name { () => {}; } #name! {} };)
 }
 

@@ -15,12 +15,15 @@ pub struct Field {
     pub name: Ident,
     /// Absent while the name is being typed, or when a variable of that name is meant.
     pub value: Option<Expr>,
+    /// Whether it is a bare name with no comma after it, as on a new line above others.
+    pub is_half_typed: bool,
 }
 
 impl Parse for Call {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let mut call = Call::default();
         while !input.is_empty() {
+            let mut is_half_typed = false;
             if input.peek(Token![..]) {
                 let dots: Token![..] = input.parse()?;
                 if call.base.replace(input.parse()?).is_some() {
@@ -30,14 +33,25 @@ impl Parse for Call {
                     ));
                 }
             } else {
-                call.fields.push(input.parse()?);
+                let field: Field = input.parse()?;
+                is_half_typed = field.value.is_none() && starts_entry(input);
+                call.fields.push(Field {
+                    is_half_typed,
+                    ..field
+                });
             }
-            if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
+            if !is_half_typed && !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none()
+            {
                 return Err(input.error("expected `,` before this"));
             }
         }
         Ok(call)
     }
+}
+
+/// Whether `..base` or another field comes next.
+fn starts_entry(input: ParseStream<'_>) -> bool {
+    input.peek(Token![..]) || input.peek(Ident::peek_any)
 }
 
 impl Parse for Field {
@@ -56,7 +70,11 @@ impl Parse for Field {
             Some(_) => Some(value(input)?),
             None => None,
         };
-        Ok(Field { name, value })
+        Ok(Field {
+            name,
+            value,
+            is_half_typed: false,
+        })
     }
 }
 

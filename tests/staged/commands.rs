@@ -113,6 +113,7 @@ fn check_agrees_with_cargo_where_warnings_are_denied() {
     workspace
         .run(&["check"])
         .exits(1)
+        .says("error: `release-name-differs` finds nothing here")
         .says("1 error, 0 warnings");
     workspace
         .run(&["check", "--format=github"])

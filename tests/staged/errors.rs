@@ -83,3 +83,28 @@ fn both() -> RunnerPool {
     );
     compiles_as_marked(&workspace);
 }
+
+/// rust-analyzer completes a name wherever the macro makes a method call of it.
+#[test]
+fn a_half_typed_field_is_a_method_call_on_any_line() {
+    let workspace = Workspace::new("half_typed");
+    let source = r#"
+pub fn above_the_base() -> RunnerPool {
+    runner_pool!(
+        name = "a",
+        memo //~ error at memo => no method named `memo` found for struct
+        ..crate::pools::standard()
+    )
+}
+
+pub fn above_a_field() -> RunnerPool {
+    runner_pool!(
+        tolera //~ error at tolera => no method named `tolera` found for struct
+        name = "a",
+        cpu //~ error at cpu => `cpu` has no value
+        ..crate::pools::standard()
+    )
+}
+"#;
+    compiles_as_marked(workspace.module("typing", source));
+}

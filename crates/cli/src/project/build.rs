@@ -23,7 +23,7 @@ const ATTEMPTS: usize = 5;
 /// What checking a config gave.
 #[derive(Default)]
 pub struct Build {
-    /// What to show a person: the compiler's messages, which raise the rules' findings too.
+    /// What to show a person: the compiler's messages, with the rules' warnings in their own words.
     pub messages: Vec<Finding>,
     /// Each fault once, under its rule.
     pub findings: Vec<Finding>,
@@ -139,7 +139,7 @@ impl Project {
         let read: BTreeSet<_> = sources.chain(&opened).map(PathBuf::as_path).collect();
         let faults = included::faults(self, read, &text)?;
         build.findings = [checked.said.besides(&output.findings), faults.clone()].concat();
-        build.messages.extend(faults);
+        build.messages = [checked.said.in_place(&output.findings), faults].concat();
         Ok(Some(Build {
             output: Some(output),
             stage: Some(stage),

@@ -42,14 +42,33 @@ impl Said {
         self.0.iter().map(|(message, _)| message.clone()).collect()
     }
 
+    /// The same, with each warning that only raises one of the rules' findings replaced by that.
+    pub fn in_place(&self, ours: &[Finding]) -> Vec<Finding> {
+        let texts = Vec::from_iter(ours.iter().map(Finding::text));
+        let shown = |(said, notes): &(Finding, Vec<String>)| {
+            let mut raised = ours
+                .iter()
+                .zip(&texts)
+                .filter(|(_, text)| raises(said, notes, text));
+            // Two values can be wrong in the same words.
+            let at_it = raised.clone().find(|(it, _)| is_at(it, said));
+            match at_it.or(raised.next()).filter(|(it, _)| !it.is_error()) {
+                Some((finding, _)) => Finding {
+                    level: said.level,
+                    ..finding.clone()
+                },
+                None => said.clone(),
+            }
+        };
+        self.0.iter().map(shown).collect()
+    }
+
     /// The rules' findings, and then the messages that do not just raise one of those.
     pub fn besides(&self, ours: &[Finding]) -> Vec<Finding> {
         let texts = Vec::from_iter(ours.iter().map(Finding::text));
         let (mut denied, mut others) = (HashSet::new(), Vec::new());
         for (said, notes) in &self.0 {
-            // The compiler puts words of its own before a warning, and the net of `fleet!()` in a note.
-            let is_raised = |text: &&String| said.message.ends_with(*text) || notes.contains(text);
-            match texts.iter().find(is_raised) {
+            match texts.iter().find(|text| raises(said, notes, text)) {
                 Some(text) => denied.extend(said.is_error().then_some(text)),
                 None => others.push(said.clone()),
             }
@@ -64,4 +83,17 @@ impl Said {
         });
         ours.chain(others).collect()
     }
+}
+
+/// The compiler puts words of its own before a warning, and the net of `fleet!()` in a note.
+fn raises(said: &Finding, notes: &[String], text: &String) -> bool {
+    said.message.ends_with(text) || notes.contains(text)
+}
+
+/// A finding's file starts at the fleet's folder, and the compiler's at the Cargo workspace.
+fn is_at(finding: &Finding, said: &Finding) -> bool {
+    let places = finding.source.as_ref().zip(said.source.as_ref());
+    places.is_some_and(|(own, other)| {
+        (own.line, own.column) == (other.line, other.column) && other.file.ends_with(&own.file)
+    })
 }
