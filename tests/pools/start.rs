@@ -300,6 +300,15 @@ fn what_cannot_be_supplied_is_an_error() {
             ),
         ),
         (
+            "container-mode-mismatch",
+            runner_pool!(
+                env = [("ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE", "/own/job.yaml")],
+                network_policy = network_policy!(),
+                kubernetes = mode(),
+                ..linux()
+            ),
+        ),
+        (
             "invalid-pod",
             runner_pool!(
                 docker = docker!(),

@@ -9,6 +9,9 @@ use super::scheduling::{amount, quantity, requests};
 use super::security::{self, RUNNER_USER};
 use super::{SCALE_SET_LABEL, account, placement, proxy, trust, volume};
 
+/// The runner's variable with the path of that template.
+pub const HOOK_TEMPLATE: &str = "ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE";
+
 /// Sets the mode. Returns the template of a job's pod, or null if there is nothing to say about it.
 pub(super) fn add(pod: &mut Pod<'_>, kubernetes: &Kubernetes) -> Value {
     pod.mode = object! {
@@ -54,7 +57,7 @@ pub(super) fn add(pod: &mut Pod<'_>, kubernetes: &Kubernetes) -> Value {
     let job = job_pod(pod, kubernetes, job_size, shares_volume);
     if !job.is_null() {
         let file = (
-            "ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE",
+            HOOK_TEMPLATE,
             "template.yaml".to_owned(),
             argosmith_yaml::write(&job),
         );

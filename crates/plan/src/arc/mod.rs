@@ -33,6 +33,7 @@ use std::collections::BTreeMap;
 use argosmith_model::{Str, Value, Version, object};
 pub use controller::{Controller, controller_name};
 pub use docker::is_rootless;
+pub use kubernetes::HOOK_TEMPLATE;
 pub use pod::{HOME, WORK};
 pub use pool::Pool;
 pub use release::Release;

@@ -1,7 +1,8 @@
+use argosmith_model::arc::Kubernetes;
 use argosmith_model::review::containers;
 use argosmith_model::{Image, Kind, Setting};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::{Pool, is_rootless};
+use argosmith_plan::arc::{HOOK_TEMPLATE, Pool, is_rootless};
 
 use super::pods::runners;
 use crate::Report;
@@ -12,8 +13,8 @@ rule! {
     /// The chart's own Docker mode drops a container named `dind` without a word, and an init container of
     /// that name makes the pod invalid. Kubernetes mode cannot start a job without a work volume on a claim.
     /// A `daemon` that you define leaves nothing for the other fields of `docker!` to act on, nor does
-    /// `chart_only` for the job's pod. A job's pod cannot reach BuildKit, and a rootless daemon needs its own
-    /// image and a runner that is not root.
+    /// `chart_only` or a hook template of your own for the job's pod. A job's pod cannot reach BuildKit, and a
+    /// rootless daemon needs its own image and a runner that is not root.
     ///
     /// # Example
     /// ```rust
@@ -121,26 +122,34 @@ fn check_settings(pool: &Pool, report: &mut Report<'_>) {
             "build in a pool without `kubernetes`",
         );
     }
-    if mode.chart_only.is(false) {
-        let of_mode =
-            ["job_env", "job_patch", "job_service_account"].map(|it| (it, mode.given_at(it)));
-        let of_pool =
-            ["identity", "network_policy", "tool_cache", "gpus"].map(|it| (it, typed.given_at(it)));
-        let sizes =
-            ["cpu", "cpu_limit", "memory", "memory_limit"].map(|it| (it, typed.given_at(it)));
-        let sizes = sizes
-            .into_iter()
-            .filter(|_| mode.require_job_container.is(true) || mode.runner.is_set());
-        for (field, origin) in of_mode.into_iter().chain(of_pool).chain(sizes) {
-            if let Some(origin) = origin {
-                let message = format!("with `chart_only`, `{field}` would not reach the job's pod");
-                report.add(
-                    owner,
-                    origin,
-                    message,
-                    "remove `chart_only`, and any template of your own",
-                );
-            }
+    check_template(pool, mode, report);
+}
+
+/// What only our template can bring to the job's pod is lost where the pool has its own.
+fn check_template(pool: &Pool, mode: &Kubernetes, report: &mut Report<'_>) {
+    let (owner, typed) = (&pool.placed.owner, &pool.placed.workload);
+    let of_mode = |field: &'static str| (field, mode.given_at(field));
+    let of_pool = |field: &'static str| (field, typed.given_at(field));
+    let mut lost = vec![of_mode("job_env")];
+    lost.extend(["identity", "network_policy", "tool_cache"].map(of_pool));
+    let (cause, help) = if mode.chart_only.is(false) {
+        lost.extend(["job_patch", "job_service_account"].map(of_mode));
+        lost.push(of_pool("gpus"));
+        if mode.require_job_container.is(true) || mode.runner.is_set() {
+            lost.extend(["cpu", "cpu_limit", "memory", "memory_limit"].map(of_pool));
+        }
+        let help = "remove `chart_only`, and any template of your own";
+        ("chart_only", help)
+    } else if typed.env.entry(HOOK_TEMPLATE).is_some() {
+        let help = "remove that variable, and put what your template says in `job_patch`";
+        (HOOK_TEMPLATE, help)
+    } else {
+        return;
+    };
+    for (field, origin) in lost {
+        if let Some(origin) = origin {
+            let message = format!("with `{cause}`, `{field}` would not reach the job's pod");
+            report.add(owner, origin, message, help);
         }
     }
 }
