@@ -2,13 +2,13 @@
 
 use argosmith_argocd::Via;
 use argosmith_model::apps::SyncPolicy;
-use argosmith_model::arc::{Claim, PoolSet, RunnerPool, Volume};
+use argosmith_model::arc::{Claim, PoolSet, RunnerPool};
 use argosmith_model::{Origin, Value, object};
 
 use super::pod::Pod;
 use super::{
     Release, account, buildkit, docker, folders, kubernetes, network, references, schedule, trust,
-    values, wrapper,
+    values, volume, wrapper,
 };
 use crate::apps::{Draft, Placed};
 use crate::{Content, Patched, Plan, wave};
@@ -41,22 +41,30 @@ pub struct Pool {
     pub objects: Vec<(&'static str, Vec<Value>)>,
     /// Its place in the deployment's `applications`.
     pub application: usize,
+    /// Whether it runs on Windows.
+    pub is_windows: bool,
+    /// Each `claim!` among its fields.
+    pub claims: Vec<Claim>,
+    /// The parts of `values` that most rules read. In a large fleet, each step down costs a fetch.
+    pod: Value,
+    runner: Value,
+    mode: Value,
 }
 
 impl Pool {
     /// The spec of a runner's pod, before the chart's `containerMode` adds to it.
     pub fn pod(&self) -> &Value {
-        &self.values["template"]["spec"]
+        &self.pod
     }
 
     /// The runner's container.
     pub fn runner(&self) -> &Value {
-        self.pod()["containers"].named("runner")
+        &self.runner
     }
 
     /// The chart's mode; empty if it has none.
     pub fn mode(&self) -> &str {
-        self.values["containerMode"]["type"].text()
+        self.mode.text()
     }
 
     /// The namespace of its scale set and its runners.
@@ -79,20 +87,7 @@ impl Pool {
 
     /// The shared claims that it has the fleet create.
     pub fn new_claims(&self) -> impl Iterator<Item = &Claim> {
-        self.claims().filter(|claim| claim.size.is_set())
-    }
-
-    /// Each `claim!` among its fields.
-    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
-        let pool = &self.placed.workload;
-        let of_docker = pool.docker.get().and_then(|it| it.storage.get());
-        let of_buildkit = pool.buildkit.get().and_then(|it| it.storage.get());
-        let volumes = pool.volumes.entries().map(|(_, it)| &it.value);
-        let volumes = volumes.chain(super::volume::of_jobs(pool));
-        (volumes.chain(of_docker).chain(of_buildkit)).filter_map(|volume| match volume {
-            Volume::Claim(claim) => Some(claim),
-            _ => None,
-        })
+        self.claims.iter().filter(|claim| claim.size.is_set())
     }
 
     /// The labels by which a job can ask for it. Its name comes first.
@@ -126,9 +121,6 @@ pub(super) fn place(plan: &mut Plan) {
             let policies = network::policies(&pool, policy, controller);
             pool.objects.push(("network-policy", policies));
         }
-        if let Some(previous) = plan.arc.pools.last() {
-            pool.values.share(&previous.values);
-        }
         references::of_pool(plan, &pool);
         plan.arc.pools.push(pool);
     }
@@ -161,18 +153,30 @@ fn build(plan: &mut Plan, placed: Placed<RunnerPool>, dependency: Value) -> Pool
     let mut template = pod.template();
     patch.pod.apply(&mut template);
     let Pod {
-        mode, mut objects, ..
+        mode,
+        mut objects,
+        is_windows,
+        ..
     } = pod;
     let accounts = account::objects(pool);
     objects.extend((!accounts.is_empty()).then_some(("accounts", accounts)));
     let mut values = values::values(pool, controller, mode, template);
     patch.values.apply(&mut values);
+    if let Some(previous) = plan.arc.pools.last() {
+        values.share(&previous.values);
+    }
+    let pod = values["template"]["spec"].clone();
     let peak = values["maxRunners"].as_i64();
     let scale_set = values["runnerScaleSetName"]
         .clone()
         .or(&pool.release_name)
         .or(&pool.name);
     Pool {
+        is_windows,
+        claims: volume::claims(pool),
+        runner: pod["containers"].named("runner").clone(),
+        pod,
+        mode: values["containerMode"]["type"].clone(),
         scale_set,
         placed,
         values,

@@ -1,6 +1,6 @@
 //! Volumes.
 
-use argosmith_model::arc::{AbsolutePath, EphemeralClaim, RunnerPool, Volume};
+use argosmith_model::arc::{AbsolutePath, Claim, EphemeralClaim, RunnerPool, Volume};
 use argosmith_model::{Kind, Located, Origin, Value, object};
 
 use super::container::mount;
@@ -69,6 +69,19 @@ pub(super) fn tool_cache(pool: &RunnerPool) -> Option<Value> {
 pub(super) fn of_jobs(pool: &RunnerPool) -> impl Iterator<Item = &Volume> {
     let caches = pool.caches.entries().map(|(_, it)| &it.value);
     caches.chain(pool.tool_cache.get())
+}
+
+/// Each `claim!` among a pool's fields.
+pub(super) fn claims(pool: &RunnerPool) -> Vec<Claim> {
+    let of_docker = pool.docker.get().and_then(|it| it.storage.get());
+    let of_buildkit = pool.buildkit.get().and_then(|it| it.storage.get());
+    let volumes = pool.volumes.entries().map(|(_, it)| &it.value);
+    let volumes = volumes.chain(of_jobs(pool)).chain(of_docker);
+    let claim = |volume: &Volume| match volume {
+        Volume::Claim(claim) => Some(claim.clone()),
+        _ => None,
+    };
+    volumes.chain(of_buildkit).filter_map(claim).collect()
 }
 
 /// Whether it is made for the pool, and only root could then write to it.

@@ -30,7 +30,7 @@ rule! {
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let mut created = HashMap::new();
     for pool in &plan.arc.pools {
-        for claim in pool.claims() {
+        for claim in &pool.claims {
             let (owner, name) = (&pool.placed.owner, claim.name.text());
             if !claim.size.is_set() {
                 if claim.storage_class.is_set() {

@@ -1,7 +1,7 @@
 use argosmith_model::Kind;
 use argosmith_model::review::containers;
 use argosmith_plan::Plan;
-use argosmith_plan::arc::placement::{OS, is_windows};
+use argosmith_plan::arc::placement::OS;
 use argosmith_plan::arc::security::is_githubs_image;
 
 use super::pods::run_script;
@@ -49,7 +49,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 "remove this label: `os` selects the nodes",
             );
         }
-        if !is_windows(typed) {
+        if !pool.is_windows {
             continue;
         }
         let asked_at = (typed.node_selector.entry(OS).map(|it| it.origin))

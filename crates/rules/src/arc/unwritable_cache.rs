@@ -1,6 +1,5 @@
 use argosmith_model::arc::Volume;
 use argosmith_plan::Plan;
-use argosmith_plan::arc::placement::is_windows;
 
 use super::pods::runners;
 use crate::Report;
@@ -35,7 +34,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 && folder.create.is(false)
                 && *runners(pool, "runAsUser") != 0
                 && !typed.init_containers.is_set()
-                && !is_windows(typed)
+                && !pool.is_windows
             {
                 let message =
                     "the kubelet would create this folder as root's, so jobs could not write to it";

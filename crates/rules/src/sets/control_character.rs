@@ -68,8 +68,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             TERRAFORM.search(&one.object, &one.owner, report);
         }
     }
+    let mut clean = &Value::NULL;
     for pool in &plan.arc.pools {
-        HELM.search(&pool.values, &pool.placed.owner, report);
+        if HELM.search_beside(&pool.values, clean, &pool.placed.owner, report) {
+            clean = &pool.values;
+        }
     }
     for controller in plan.arc.controllers.values() {
         HELM.search(&controller.values, &controller.cluster.owner, report);
@@ -78,25 +81,44 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 
 impl Reader {
     fn search(&self, value: &Value, owner: &Owner, report: &mut Report<'_>) {
-        self.check_text(value.text(), value, owner, report);
-        for (key, child) in value.entries() {
-            self.check_text(key, child, owner, report);
-            self.search(child, owner, report);
-        }
-        for item in value.items() {
-            self.search(item, owner, report);
-        }
+        self.search_beside(value, &Value::NULL, owner, report);
     }
 
-    fn check_text(&self, text: &str, at: &Value, owner: &Owner, report: &mut Report<'_>) {
+    /// Says whether `value` is clean. It skips each map that is the very one of a `clean` value, as
+    /// most of a pool's are.
+    fn search_beside(
+        &self,
+        value: &Value,
+        clean: &Value,
+        owner: &Owner,
+        report: &mut Report<'_>,
+    ) -> bool {
+        let (entries, known) = (value.entries(), clean.entries());
+        if !entries.is_empty() && std::ptr::eq(entries, known) {
+            return true;
+        }
+        let mut is_clean = self.check_text(value.text(), value, owner, report);
+        for (index, (key, child)) in entries.iter().enumerate() {
+            let known = known.get(index).map_or(&Value::NULL, |(_, it)| it);
+            is_clean &= self.check_text(key, child, owner, report);
+            is_clean &= self.search_beside(child, known, owner, report);
+        }
+        for (index, item) in value.items().iter().enumerate() {
+            is_clean &= self.search_beside(item, &clean[index], owner, report);
+        }
+        is_clean
+    }
+
+    fn check_text(&self, text: &str, at: &Value, owner: &Owner, report: &mut Report<'_>) -> bool {
         if text.is_ascii() && !text.as_bytes().contains(&0x7f) {
-            return;
+            return true;
         }
         let is_lost = |c: &char| {
             matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
                 || self.also_loses.contains(c)
         };
-        if let Some(lost) = text.chars().find(is_lost) {
+        let lost = text.chars().find(is_lost);
+        if let Some(lost) = lost {
             report.add(
                 owner,
                 at.origin,
@@ -108,5 +130,6 @@ impl Reader {
                 "remove the character, or check the encoding of the text's source",
             );
         }
+        lost.is_none()
     }
 }
