@@ -8,6 +8,7 @@ mod patches;
 mod pods;
 mod schedules;
 mod secrets;
+mod size;
 mod start;
 mod workflows;
 

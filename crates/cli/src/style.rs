@@ -32,6 +32,14 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Text for an HTML element, in which Markdown is not read.
+pub fn html(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+}
+
 /// A paragraph that hangs after `label`; nothing if it has no words.
 pub fn wrapped(label: &str, paragraph: &str) -> String {
     let mut lines: Vec<String> = Vec::new();

@@ -20,7 +20,7 @@ pub use crate::parts::identity::{
 };
 pub use crate::parts::network::{Cidr, Ipv4Cidr, NetworkPolicy};
 pub use crate::parts::placement::{
-    Affinity, Karpenter, Node, NodeClass, NodeLabels, Os, StorageClass, Taint, Toleration,
+    Affinity, Karpenter, Node, NodeClass, NodeLabels, Os, Price, StorageClass, Taint, Toleration,
 };
 pub use crate::parts::pool_set::{PoolSet, standalone};
 pub use crate::parts::schedule::{Days, Period, Schedule, TimeOfDay};

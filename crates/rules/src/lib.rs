@@ -22,6 +22,7 @@ mod schema;
 mod secrets;
 mod sets;
 mod settings;
+pub mod sizing;
 mod stage;
 mod survey;
 

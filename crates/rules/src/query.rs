@@ -1,4 +1,4 @@
-//! The question whose answer is findings: `workflows FOLDER [REPOSITORY]`.
+//! The questions that need the rules: `workflows FOLDER [REPOSITORY]` and `sizing`.
 
 use std::slice;
 
@@ -12,10 +12,13 @@ use crate::config::unreadable_file;
 use crate::findings;
 use crate::sets::upper_case_extension;
 
-/// Answers that query, or any of [`argosmith_plan::answer`].
+/// Answers those queries, or any of [`argosmith_plan::answer`].
 pub fn answer(plan: &Plan, query: &[String]) -> Result<Value, String> {
     match query {
         [name, arguments @ ..] if name == "workflows" => check_workflows(plan, arguments),
+        [name] if name == "sizing" => serde_json::to_value(crate::sizing::Fleet::of(plan))
+            .and_then(serde_json::from_value)
+            .map_err(|error| error.to_string()),
         _ => argosmith_plan::answer(plan, query),
     }
 }

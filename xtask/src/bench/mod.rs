@@ -5,6 +5,7 @@ mod measure;
 mod peers;
 mod rehearse;
 mod render;
+mod size;
 mod workspace;
 
 use std::path::Path;
@@ -27,6 +28,7 @@ Parts (default: all, in this order):
   files     `cargo check` after an edit, with 1,000 pools in 1,000 files, beside cdk8s
   render    `check --render` of 200 apps, warm and cold, beside the bare `helm template` calls
   rehearse  `rehearse` of the fleet that `init` writes, with warm caches
+  size      `size` of a million jobs
 
 It needs Linux and micromamba, and works in target/bench. `rehearse` downloads the charts of Argo CD
 and ARC from upstream, or from the mirror whose URL is in ARGOSMITH_BENCH_CHART_REPO.";
@@ -36,7 +38,9 @@ const RUNS: usize = 9;
 /// The same, for what takes many seconds.
 const SLOW_RUNS: usize = 3;
 
-const PARTS: [&str; 6] = ["cold", "peers", "scale", "files", "render", "rehearse"];
+const PARTS: [&str; 7] = [
+    "cold", "peers", "scale", "files", "render", "rehearse", "size",
+];
 
 pub fn main(arguments: &[String]) -> ExitCode {
     if let Err(error) = run(arguments) {
@@ -101,6 +105,9 @@ fn run(arguments: &[String]) -> Result<()> {
     }
     if wanted("rehearse") {
         report_of(&[rehearse::job(&bench, &workspace)?], SLOW_RUNS)?;
+    }
+    if wanted("size") {
+        report_of(&[size::job(&workspace)?], SLOW_RUNS)?;
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ mod init;
 mod new;
 pub mod plan;
 mod rehearse;
+mod size;
 mod why;
 
 use std::env;
@@ -84,6 +85,9 @@ enum Command {
     /// Say why a pool's jobs wait on a cluster
     #[command(after_help = why::EXAMPLES)]
     Why(why::Flags),
+    /// Propose runner counts and schedules from a history of jobs
+    #[command(after_help = size::EXAMPLES)]
+    Size(size::Flags),
 }
 
 /// Help and errors name the program as the user typed it, which for a fleet's `xtask` is an alias.
@@ -115,6 +119,7 @@ pub fn main() -> ExitCode {
         Command::Bootstrap(flags) => bootstrap::run(&flags),
         Command::Doctor(flags) => doctor::run(&flags),
         Command::Why(flags) => why::run(&flags),
+        Command::Size(flags) => size::run(&flags),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

@@ -19,6 +19,22 @@ text! {
     /// The taints to tolerate: `"key=value:NoSchedule"`. Without `=value` it matches any value,
     /// without `:Effect` any effect, and the key `*` matches any key.
     Toleration => toleration;
+    /// An amount of money, such as `"0.81"`, in one currency throughout the fleet.
+    Price => |text| match Price::parse(text) {
+        Some(_) => Ok(()),
+        None => invalid(
+            format!("{text:?} is not a price"),
+            r#"write a number with a decimal point and no currency, like "0.81""#,
+        ),
+    };
+}
+
+impl Price {
+    /// The amount that `text` stands for.
+    pub fn parse(text: &str) -> Option<f64> {
+        let amount: f64 = text.parse().ok()?;
+        (amount.is_finite() && amount.is_sign_positive()).then_some(amount)
+    }
 }
 
 impl Toleration {
@@ -85,6 +101,8 @@ kind! {
         max_count: Count,
         /// Whether it is spot capacity, which the cloud can take back at any time.
         spot: bool,
+        /// What one node costs for an hour, such as `"0.81"`. `size` then gives money.
+        hourly_price: Price,
         /// Deploys a NodePool of its name, with its labels, taints, capacity type and `max_count`.
         karpenter: Karpenter,
     }

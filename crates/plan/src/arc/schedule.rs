@@ -4,8 +4,8 @@ use argosmith_argocd::object::WAVE;
 use argosmith_model::arc::{Days, Period, RunnerPool, Schedule, TimeOfDay};
 use argosmith_model::{Origin, Value, object};
 
-use super::placement;
 use super::week::Week;
+use super::{Pool, placement};
 use crate::apps::Placed;
 use crate::{Noted, Plan};
 
@@ -43,29 +43,19 @@ pub(super) fn ignored_differences(pool: &RunnerPool) -> Value {
     }
 }
 
-pub(super) fn lower(
-    plan: &mut Plan,
-    placed: &Placed<RunnerPool>,
-    schedule: &Schedule,
-    usual: Counts,
-    active: bool,
-) -> Timetable {
+fn counts_in(period: &Period, usual: Counts) -> Counts {
+    let range = period.runners.get();
+    range.map_or(usual, |range| (range.min(), range.max().or(usual.1)))
+}
+
+fn lay_out(schedule: &Schedule, usual: Counts, mut clash: impl FnMut(Origin, Clash)) -> Week {
     let periods = schedule.periods.items();
-    let counts = |period: &Period| {
-        period
-            .runners
-            .get()
-            .map_or(usual, |range| (range.min(), range.max().or(usual.1)))
-    };
     let mut week = Week::new();
     for (index, period) in periods.iter().enumerate() {
-        if let (min, Some(max)) = counts(period)
+        if let (min, Some(max)) = counts_in(period, usual)
             && min > max
         {
-            let clash = Clash::AboveMaximum(min, max);
-            plan.arc
-                .clashes
-                .push(Noted::new(&placed.owner, period.runners.origin(), clash));
+            clash(period.runners.origin(), Clash::AboveMaximum(min, max));
         }
         let minutes = |time| TimeOfDay::minutes(time);
         let (Some(days), Some(from), Some(to)) = (
@@ -76,12 +66,41 @@ pub(super) fn lower(
             continue;
         };
         if let Some(earlier) = week.add(index, &days, from, to) {
-            let clash = Clash::Overlaps(periods[earlier].origin);
-            plan.arc
-                .clashes
-                .push(Noted::new(&placed.owner, period.origin, clash));
+            clash(period.origin, Clash::Overlaps(periods[earlier].origin));
         }
     }
+    week
+}
+
+impl Pool {
+    /// Its counts at Sunday 00:00 and at each change after that, by the minute of the week.
+    pub fn weekly_counts(&self) -> Vec<(usize, Counts)> {
+        let bound = |name: &str| self.values[name].as_i64();
+        let usual = (bound("minRunners").unwrap_or(0), bound("maxRunners"));
+        let schedule = self.placed.workload.schedule.get();
+        let Some(schedule) = schedule.filter(|_| self.scheduled) else {
+            return vec![(0, usual)];
+        };
+        let counts = |period: usize| counts_in(&schedule.periods.items()[period], usual);
+        (lay_out(schedule, usual, |_, _| {}).changes())
+            .map(|(minute, period)| (minute, period.map_or(usual, counts)))
+            .collect()
+    }
+}
+
+pub(super) fn lower(
+    plan: &mut Plan,
+    placed: &Placed<RunnerPool>,
+    schedule: &Schedule,
+    usual: Counts,
+    active: bool,
+) -> Timetable {
+    let periods = schedule.periods.items();
+    let counts = |period: &Period| counts_in(period, usual);
+    let week = lay_out(schedule, usual, |origin, clash| {
+        let noted = Noted::new(&placed.owner, origin, clash);
+        plan.arc.clashes.push(noted);
+    });
     let pool = &placed.workload;
     let mut objects = rights(pool);
     for (index, line) in week.lines().into_iter().enumerate() {

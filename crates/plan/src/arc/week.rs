@@ -40,6 +40,12 @@ impl Week {
         overlap
     }
 
+    /// The first minute, and each at which the period changes.
+    pub fn changes(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
+        let periods = self.0.iter().copied().enumerate();
+        periods.filter(|(minute, period)| *minute == 0 || self.0[minute - 1] != *period)
+    }
+
     /// Lines that between them fire once at every change, and once every [`INTERVAL`] minutes.
     pub fn lines(&self) -> Vec<Line> {
         let mut days_of = BTreeMap::<_, Vec<usize>>::new();

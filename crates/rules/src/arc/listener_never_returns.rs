@@ -1,5 +1,6 @@
+use argosmith_model::Value;
 use argosmith_plan::Plan;
-use argosmith_plan::arc::{Pool, Release};
+use argosmith_plan::arc::{Controller, Pool, Release};
 
 use crate::Report;
 
@@ -29,10 +30,9 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for (cluster, controller) in &plan.arc.controllers {
-        let strategy = &controller.values["flags"]["updateStrategy"];
-        if *strategy != "eventual" || controller.version >= Release::UPDATES_IN_PLACE {
+        let Some(strategy) = risky_strategy(controller) else {
             continue;
-        }
+        };
         let is_at_risk = |pool: &&Pool| pool.placed.cluster.name == *cluster && keeps_idle(pool);
         if let Some(pool) = plan.arc.pools.iter().find(is_at_risk) {
             let message = format!(
@@ -43,6 +43,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             report.add(&controller.cluster.owner, strategy.origin, message, help);
         }
     }
+}
+
+/// The controller's strategy, if it is one under which no pool may keep idle runners.
+pub(crate) fn risky_strategy(controller: &Controller) -> Option<&Value> {
+    let strategy = &controller.values["flags"]["updateStrategy"];
+    (*strategy == "eventual" && controller.version < Release::UPDATES_IN_PLACE).then_some(strategy)
 }
 
 /// A drained pool counts as it will be afterwards.

@@ -7,6 +7,7 @@ use argosmith_model::{Origin, Value, nearest};
 use argosmith_plan::Plan;
 use argosmith_plan::arc::Scope;
 use argosmith_plan::arc::workflows::{Request, Site};
+use serde::{Deserialize, Serialize};
 
 /// GitHub's own labels, for suggestions. [`is_hosted`] also knows the images still to come.
 const HOSTED: [&str; 5] = [
@@ -18,6 +19,7 @@ const HOSTED: [&str; 5] = [
 ];
 
 /// A pool, or runners outside the fleet.
+#[derive(Serialize, Deserialize)]
 struct Runner {
     /// `None` serves every repository.
     scope: Option<Scope>,
@@ -26,8 +28,16 @@ struct Runner {
     labels: Vec<String>,
 }
 
+impl Runner {
+    fn has(&self, label: &Value) -> bool {
+        self.labels.contains(&label.text().to_lowercase())
+    }
+}
+
 /// Every runner, by label and by group. GitHub ignores case in both.
-pub(super) struct Runners {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Runners {
+    /// The plan's pools in their order, then the runners outside the fleet.
     all: Vec<Runner>,
     by_label: HashMap<String, Vec<usize>>,
     by_group: HashMap<String, Vec<usize>>,
@@ -94,8 +104,22 @@ impl Runners {
             .map(|index| &self.all[*index])
     }
 
+    /// The positions of the runners that `site` reaches and that have all the labels, or with no
+    /// label, are in the group.
+    pub fn takers(&self, site: &Site, labels: &[Value], group: Option<&Value>) -> Vec<usize> {
+        let known = match labels.first() {
+            Some(first) => self.by_label.get(&first.text().to_lowercase()),
+            None => group.and_then(|group| self.by_group.get(&group.text().to_lowercase())),
+        };
+        let takes = |index: &usize| {
+            let runner = &self.all[*index];
+            site.reaches(runner.scope.as_ref()) && labels.iter().all(|label| runner.has(label))
+        };
+        known.into_iter().flatten().copied().filter(takes).collect()
+    }
+
     /// `None` if some runner takes the request.
-    pub fn refusal(&self, site: &Site, request: &Request) -> Option<Refusal> {
+    pub(super) fn refusal(&self, site: &Site, request: &Request) -> Option<Refusal> {
         let Request { group, labels, .. } = request;
         if let (None, [only]) = (group, &labels[..])
             && is_hosted(only.text())
@@ -103,8 +127,6 @@ impl Runners {
         {
             return None;
         }
-        let has =
-            |runner: &Runner, label: &Value| runner.labels.contains(&label.text().to_lowercase());
         let in_group = |runner: &Runner| {
             group
                 .as_ref()
@@ -114,16 +136,11 @@ impl Runners {
             self.find(&self.by_label, label)
                 .filter(|runner| site.reaches(runner.scope.as_ref()))
         };
-        let takers: Vec<_> = match (labels.first(), group) {
-            (Some(first), _) => with(first)
-                .filter(|runner| labels.iter().all(|label| has(runner, label)))
-                .collect(),
-            (None, Some(group)) => self
-                .find(&self.by_group, group)
-                .filter(|runner| site.reaches(runner.scope.as_ref()))
-                .collect(),
-            (None, None) => return None,
-        };
+        if labels.is_empty() && group.is_none() {
+            return None;
+        }
+        let takers = self.takers(site, labels, group.as_ref());
+        let takers: Vec<_> = takers.iter().map(|index| &self.all[*index]).collect();
         if takers.iter().any(|runner| in_group(runner)) {
             return None;
         }
@@ -141,9 +158,9 @@ impl Runners {
         let best = labels
             .iter()
             .flat_map(with)
-            .max_by_key(|runner| labels.iter().filter(|label| has(runner, label)).count())?;
+            .max_by_key(|runner| labels.iter().filter(|label| runner.has(label)).count())?;
         Some(Refusal {
-            origin: labels.iter().find(|label| !has(best, label))?.origin,
+            origin: labels.iter().find(|label| !best.has(label))?.origin,
             cause: "no one runner has all of these labels".into(),
             help: format!(
                 "the nearest has `{}`; ask for those only, or add the rest to its `labels`",
@@ -245,6 +262,11 @@ fn is_generic(label: &str) -> bool {
 /// Whether `label` has the form of a GitHub-hosted image, and that image is not retired.
 fn is_hosted(label: &str) -> bool {
     hosted_image(label) == Some(Offer::Current)
+}
+
+/// The same, though it may have been retired since.
+pub(crate) fn was_hosted(label: &str) -> bool {
+    hosted_image(label).is_some()
 }
 
 #[derive(PartialEq)]

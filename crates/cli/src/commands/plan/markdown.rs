@@ -4,7 +4,7 @@ use argosmith_tree::compare::{Comparison, Impact};
 
 use super::entries::{Entry, SHOWN, acknowledgement, entries, needs_reason, some_of, totals};
 use super::objects::{listings, unrendered};
-use crate::style::printable;
+use crate::style::{html, printable};
 
 /// The most characters that GitHub takes in a comment. The plan stays below it in bytes.
 pub const COMMENT_LIMIT: usize = 65_536;
@@ -123,14 +123,6 @@ fn objects(comparison: &Comparison, room: usize) -> String {
     } else {
         format!("\n#### Objects\n{text}")
     }
-}
-
-/// Text for an HTML element, in which Markdown is not read.
-fn html(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
 }
 
 fn item(entry: &Entry) -> String {
