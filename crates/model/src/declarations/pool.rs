@@ -12,6 +12,7 @@ use crate::parts::network::NetworkPolicy;
 use crate::parts::placement::{Affinity, NodeLabels, Os, Toleration};
 use crate::parts::pool_set::PoolSet;
 use crate::parts::schedule::Schedule;
+use crate::parts::source::Source;
 use crate::{
     Bytes, Checked, Count, CountRange, Duration, GitHubUrl, Image, LabelKey, LabelValue, List, Map,
     Name, ObjectName, Quantity, Ref, Text, check_name, invalid, reads_as_plain_text,
@@ -145,6 +146,8 @@ workload! {
         listener: Listener,
         /// Delivers it through a chart of your own. Default: ARC's chart and a values file.
         wrapper_chart: WrapperChart,
+        /// Further sources of its Application, after its chart: `[directory!(path = "pools/extras")]`.
+        extra_sources: List<Source>,
         /// The ApplicationSet that delivers it, or `standalone`. Default: `github-runners`.
         set: PoolSet,
         /// The Helm release. Default: `name`.

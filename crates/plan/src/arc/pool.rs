@@ -1,7 +1,7 @@
 //! A pool on one cluster: its values, its other objects and its Application.
 
 use argosmith_argocd::Via;
-use argosmith_model::apps::SyncPolicy;
+use argosmith_model::apps::{App, SyncPolicy};
 use argosmith_model::arc::{Claim, PoolSet, RunnerPool};
 use argosmith_model::{Origin, Value, object};
 
@@ -304,6 +304,12 @@ fn emit_sources(plan: &mut Plan, pool: &Pool) -> Vec<Value> {
                 Content::Yaml(objects.clone()),
             );
         }
+    }
+    if let extra @ [_, ..] = workload.extra_sources.items() {
+        // A chart among them is a release of the pool's name, as an app's is of the app's.
+        let app = App::default().name(workload.name.text(), workload.name.origin());
+        let extra = extra.iter().map(|source| &source.value);
+        sources.extend(plan.sources(owner, &app, extra, instance, None));
     }
     sources
 }

@@ -32,6 +32,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         for helm in plan.deployment.applications[pool.application]
             .written_sources()
             .iter()
+            // The pool's own chart comes first, and others have values of their own.
+            .take(if pool.placed.workload.extra_sources.is_set() {
+                1
+            } else {
+                usize::MAX
+            })
             .map(|source| &source["helm"])
         {
             for key in ["values", "valuesObject", "parameters", "fileParameters"]
