@@ -116,7 +116,6 @@ fn pools_are_read_in_every_form() {
             "primary: 3 pools",
             // A wrapper's default, and a parameter over it.
             "runners = 1..=12",
-            r#"wrapper_chart!(path = "/charts/runners")"#,
             r#"docker!(daemon = container!(name = "docker""#,
             r#"docker!(image = "docker:28-dind")"#,
             r#"work = ephemeral_claim!(size = "20Gi", storage_class = "fast")"#,
@@ -139,7 +138,7 @@ fn nothing_is_dropped_in_silence_and_no_credential_is_shown() {
             "apps/database.yaml:13: Application `database` is left as it is",
             "apps/pools.yml:27: `retry` is not a field here",
             "apps/pools.yml:29: Argo CD 3.1 and later cannot pull",
-            "charts/teams/templates/app.yaml:1: Argo CD objects made by a Helm template",
+            "charts/teams/Chart.yaml:1: no Application syncs this chart",
             "other/apps.jsonnet:1: Argo CD objects made by Jsonnet",
             "other/main.tf:1: Argo CD objects made by Terraform",
             "platform/deploy-pool.yaml:16: the pool's GitHub credentials are inline",
@@ -222,14 +221,164 @@ fn a_misspelt_kind_is_listed() {
 }
 
 #[test]
-fn each_root_is_an_argo_cd_of_its_own() {
+fn roots_are_one_argo_cd_unless_their_names_or_namespaces_differ() {
     let repo = Repo::fixture("live");
     let root = fs::read_to_string(repo.0.path().join("root.yaml")).unwrap();
+    let other = root.replace("path: argocd", "path: attic");
+    repo.write("other/root.yaml", &other);
+    has(&repo.preview(&[]), &["argocd: 3 pools", "attic: 1 app,"]);
+
+    let other = other.replace("name: root", "name: attic");
+    repo.write("other/root.yaml", &other);
+    let text = repo.preview(&[]);
+    has(
+        &text,
+        &["primary: 3 pools", r#"name = "root""#, r#"name = "attic""#],
+    );
+    assert!(!text.contains("root_name"), "{text}");
+
     repo.write(
-        "attic/root.yaml",
-        &root.replace("path: argocd", "path: attic"),
+        "other/root.yaml",
+        &other.replace("namespace: argocd", "namespace: team"),
     );
     has(&repo.preview(&[]), &["argocd: 3 pools", "attic: 1 app,"]);
+}
+
+#[test]
+fn what_is_applied_with_a_root_or_syncs_itself_is_live() {
+    let text = Repo::fixture("roots").preview(&[]);
+    has(
+        &text,
+        &[
+            r#"name = "vm-runners""#,
+            r#"directory!(path = "/monitoring", exclude = ["self.yaml"])"#,
+            "ci/retired/old.yaml:1: Application `old` is synced by no root",
+        ],
+    );
+}
+
+#[test]
+fn what_is_kustomized_with_a_root_is_live() {
+    let repo = Repo::fixture("live");
+    repo.write(
+        "kustomization.yaml",
+        "resources: [root.yaml, attic/web.yaml]\n",
+    );
+    has(
+        &repo.preview(&[]),
+        &[r#"name = "old-web""#, r#"root_name = "root""#],
+    );
+}
+
+#[test]
+fn a_chart_of_applications_that_nothing_syncs_is_listed() {
+    let repo = Repo::fixture("live");
+    repo.write("setup/Chart.yaml", "dependencies: [{name: argocd-apps}]\n");
+    has(
+        &repo.preview(&[]),
+        &["setup/Chart.yaml:1: no Application syncs this chart"],
+    );
+}
+
+#[test]
+fn a_child_that_also_syncs_itself_lets_go_of_itself() {
+    let repo = Repo::fixture("roots");
+    let own = fs::read_to_string(repo.0.path().join("monitoring/self.yaml")).unwrap();
+    repo.write("ci/monitoring.yaml", &own);
+    has(
+        &repo.preview(&[]),
+        &[r#"directory!(path = "/monitoring", exclude = ["self.yaml"])"#],
+    );
+}
+
+#[test]
+fn a_file_that_its_kustomization_omits_is_dead_even_without_a_root() {
+    let repo = Repo::fixture("live");
+    fs::remove_file(repo.0.path().join("root.yaml")).unwrap();
+    repo.write("attic/kustomization.yaml", "resources: []\n");
+    has(
+        &repo.preview(&["attic", "argocd/web.yaml"]),
+        &["attic/web.yaml:1: Application `old-web` is synced by no root"],
+    );
+}
+
+#[test]
+fn a_folder_at_another_revision_is_not_the_checkouts() {
+    let repo = Repo::fixture("live");
+    repo.edit("argocd/platform.yaml", |text| text.replace("HEAD", "v1"));
+    has(
+        &repo.preview(&[]),
+        &[
+            "primary: 2 pools",
+            "Application `deploy` is left as it is: Application `platform` syncs it from another",
+        ],
+    );
+}
+
+#[test]
+fn children_on_another_cluster_stay_with_its_argo_cd() {
+    let repo = Repo::fixture("live");
+    repo.edit("argocd/platform.yaml", |text| {
+        text.replace("kubernetes.default.svc", "edge.acme.example")
+    });
+    has(
+        &repo.preview(&[]),
+        &["Application `deploy` is left as it is: it is synced to the Argo CD of another cluster"],
+    );
+}
+
+#[test]
+fn a_null_that_removes_a_default_of_the_controller_is_kept() {
+    let repo = Repo::fixture("live");
+    repo.edit("argocd/arc.yaml", |text| {
+        text.replace("arc}", r#"arc, values: "flags: {logLevel: null}"}"#)
+    });
+    let text = repo.preview(&[]);
+    has(
+        &text,
+        &["`arc-controller` is converted, but only as it stands: a null"],
+    );
+    assert!(!text.contains("inline_values"), "{text}");
+}
+
+#[test]
+fn a_project_allows_the_chart_that_was_behind_a_wrapper() {
+    has(
+        &Repo::fixture("roots").preview(&[]),
+        &[
+            r#"sources = ["https://github.com/acme/gitops", "ghcr.io/actions/actions-runner-controller-charts""#,
+        ],
+    );
+}
+
+#[test]
+fn a_scale_set_that_the_chart_would_rename_stays() {
+    let repo = Repo::fixture("roots");
+    has(&repo.preview(&[]), &[r#"service_account = "launcher""#]);
+    repo.edit("written/hand.yaml", |text| {
+        text.replace("maxRunners", "runnerScaleSetName: other\n  maxRunners")
+    });
+    has(
+        &repo.preview(&[]),
+        &[
+            "AutoscalingRunnerSet `hand` is left as it is: the chart would rename it",
+            r#"external_runners!(labels = ["other"]"#,
+        ],
+    );
+}
+
+#[test]
+fn sets_are_typed_in_both_dialects() {
+    has(
+        &Repo::fixture("roots").preview(&[]),
+        &[
+            r#"name = format!("tool-{}", param("path.basename"))"#,
+            r#"directory!(path = format!("/{}", param("path.path")))"#,
+            r#"namespace = param_expr("index .path.segments 0")"#,
+            r#"format!("{}-{}", param_expr(".site | lower"), param("name"))"#,
+            "first = cluster_generator!()",
+        ],
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use argosmith_lab::Lab;
 use argosmith_tests::{Ran, cli, repository};
 
 /// Every workspace here has a package called `config`, and they share a target folder.
@@ -34,6 +35,11 @@ fn run(mut command: Command, folder: &Path, arguments: &[&str]) -> Ran {
 
 fn cargo() -> Command {
     Command::new(env!("CARGO"))
+}
+
+/// The command line, whose Helm reaches only the lab's charts.
+fn cli_in(lab: &Lab) -> Command {
+    lab.command(cli().get_program())
 }
 
 /// Copies a fixture repository's files into `folder`.

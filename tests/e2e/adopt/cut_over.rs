@@ -2,24 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use argosmith_lab::{Lab, Run};
-use argosmith_tests::cli;
+use argosmith_lab::{Lab, Repo, Run};
 use serde_json::Value;
 
-use super::{copy_fixture, exclusive, run};
+use super::{cli_in, copy_fixture, exclusive, run};
 
-const APPLICATIONS: [&str; 7] = [
-    "root",
-    "arc-controller",
-    "platform",
-    "deploy",
-    "runners-small",
-    "runners-large",
-    "web",
-];
+const URL: &str = "https://github.com/acme/gitops";
 
-/// Each object's UID, and for a scale set also its spec.
-fn identities(lab: &Lab) -> BTreeMap<String, (Value, Value)> {
+type Identities = BTreeMap<String, (Value, Value)>;
+
+/// Each object's UID, and what it runs or holds.
+fn identities(lab: &Lab) -> Identities {
     let kinds = [
         "Application",
         "ApplicationSet",
@@ -28,94 +21,224 @@ fn identities(lab: &Lab) -> BTreeMap<String, (Value, Value)> {
         "ConfigMap",
         "Deployment",
         "Namespace",
+        "Role",
+        "RoleBinding",
         "Secret",
+        "ServiceAccount",
     ];
     let mut identities = BTreeMap::new();
     for kind in kinds {
         for object in lab.list(kind) {
             let metadata = &object["metadata"];
-            let name = format!("{kind} {}/{}", metadata["namespace"], metadata["name"]);
+            let name =
+                format!("{kind} {}/{}", metadata["namespace"], metadata["name"]).replace('"', "");
             assert!(
                 metadata["deletionTimestamp"].is_null(),
                 "{name} is being deleted"
             );
-            let runs_pods = ["AutoscalingRunnerSet", "Deployment"].contains(&kind);
-            let spec = if runs_pods {
-                object["spec"].clone()
-            } else {
-                Value::Null
+            let mut spec = match kind {
+                "AutoscalingRunnerSet" | "Deployment" => object["spec"].clone(),
+                "ConfigMap" => object["data"].clone(),
+                _ => Value::Null,
             };
+            // A pool always writes its minimum, and to ARC none is zero.
+            if kind == "AutoscalingRunnerSet" && spec["minRunners"].is_null() {
+                spec["minRunners"] = 0.into();
+            }
+            // A quantity is the same with quotes and without.
+            let cpu = "/template/spec/containers/0/resources/requests/cpu";
+            if let Some(cpu) = spec.pointer_mut(cpu).filter(|it| it.is_number()) {
+                *cpu = cpu.to_string().into();
+            }
             identities.insert(name, (metadata["uid"].clone(), spec));
         }
     }
     identities
 }
 
-fn settle(lab: &Lab) {
-    lab.refresh();
-    for application in APPLICATIONS {
-        lab.wait_for("Application", &format!("argocd/{application}"));
-        lab.wait_synced(application);
+/// A repository whose Applications run in a lab.
+struct Live<'a> {
+    lab: &'a Lab,
+    repo: Repo<'a>,
+    applications: &'a str,
+}
+
+impl Live<'_> {
+    fn settle(&self) {
+        self.lab.refresh();
+        for application in self.applications.split(' ') {
+            (self.lab).wait_for("Application", &format!("argocd/{application}"));
+            self.lab.wait_synced(application);
+        }
     }
+
+    fn spec(&self, application: &str) -> String {
+        let application = self
+            .lab
+            .get("Application", &format!("argocd/{application}"));
+        application.unwrap()["spec"].to_string()
+    }
+
+    /// Imports, and commits the workspace. Gives the report.
+    fn import(&self, flags: &[&str]) -> String {
+        let arguments = [&["import", ".", "--into", "fleet"], flags].concat();
+        let ran = run(cli_in(self.lab), self.repo.path(), &arguments).exits(0);
+        assert_eq!(self.repo.git(&["status", "--short"]), "?? fleet/\n");
+        self.repo.commit("Import");
+        ran.stdout
+    }
+
+    /// Runs the commands of one procedure of the report.
+    fn follow(&self, report: &str, title: &str) {
+        let mut sections = report.split("\n## ");
+        let section = sections.find(|it| it.starts_with(title)).unwrap();
+        for command in section
+            .lines()
+            .filter(|it| it.starts_with("       kubectl"))
+        {
+            (self.lab.command("sh").current_dir(self.repo.path()))
+                .args(["-c", &command.replace("--timeout 10m", "--timeout 2m")])
+                .run();
+        }
+        self.settle();
+    }
+
+    /// Cuts over and rolls back. `moved` read from the workspace meanwhile, and `new` appear. Of
+    /// those, only Applications go again.
+    fn there_and_back(&self, report: &str, moved: &[&str], new: &[&str]) {
+        let before = identities(self.lab);
+        let is_unchanged_but = |new: &[&str]| {
+            let mut now = identities(self.lab);
+            for name in new {
+                assert!(now.remove(*name).is_some(), "there is no {name}");
+            }
+            let names = now.keys().chain(before.keys());
+            for name in names {
+                assert_eq!(now.get(name), before.get(name), "{name}");
+            }
+        };
+        self.follow(report, "Cut over");
+        for application in new
+            .iter()
+            .filter_map(|it| it.strip_prefix("Application argocd/"))
+        {
+            self.lab.wait_synced(application);
+        }
+        for application in moved {
+            (self.lab).wait("the new source", || {
+                self.spec(application).contains("fleet/")
+            });
+        }
+        self.settle();
+        is_unchanged_but(new);
+
+        self.follow(report, "Roll back");
+        for application in moved {
+            (self.lab).wait("the old source", || {
+                !self.spec(application).contains("fleet/")
+            });
+        }
+        self.settle();
+        let staying = new.iter().filter(|it| !it.starts_with("Application"));
+        is_unchanged_but(&Vec::from_iter(staying.copied()));
+    }
+}
+
+/// What `helm template` prints of a pool, as people commit it.
+fn rendered_pool(lab: &Lab) -> String {
+    let values = "{githubConfigUrl: 'https://github.com/acme', githubConfigSecret: github, maxRunners: 4, \
+                  controllerServiceAccount: {namespace: arc-systems, name: arc-gha-rs-controller}}";
+    let chart = "oci://ghcr.io/actions/actions-runner-controller-charts/gha-runner-scale-set";
+    let printed = (lab.command("helm"))
+        .args(["template", "rendered", chart, "--version", "0.14.2"])
+        .args(["--namespace", "vm", "--values", "-"])
+        .run_with(values);
+    printed[printed.find("---").unwrap()..].to_owned()
 }
 
 #[test]
 #[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
-fn the_printed_steps_redeploy_nothing() {
+fn one_root_and_its_sibling_are_handed_over_and_back() {
     let _building = exclusive();
     let lab = Lab::argocd();
     lab.install_arc_crds();
-    let repo = lab.repo("https://github.com/acme/gitops");
-    copy_fixture("live", repo.path());
-    repo.commit("Write it all by hand");
-    lab.apply(&repo.read("root.yaml"));
-    settle(&lab);
-    let before = identities(&lab);
-    assert_eq!(lab.list("AutoscalingRunnerSet").len(), 3);
-
-    let report = run(cli(), repo.path(), &["import", ".", "--into", "fleet"])
-        .exits(0)
-        .stdout;
-    assert_eq!(repo.git(&["status", "--short"]), "?? fleet/\n");
-    repo.commit("Import");
-    let follow = |title: &str| {
-        let section = report
-            .split("\n## ")
-            .find(|it| it.starts_with(title))
-            .unwrap();
-        let commands = section
-            .lines()
-            .filter(|line| line.starts_with("       kubectl"));
-        for command in commands.map(|it| it.replace("--timeout 10m", "--timeout 2m")) {
-            lab.command("sh")
-                .current_dir(repo.path())
-                .args(["-c", &command])
-                .run();
-        }
-        settle(&lab);
+    let live = Live {
+        lab: &lab,
+        repo: lab.repo(URL),
+        applications: "root arc-controller platform deploy runners-small runners-large web vm-runners",
     };
-    let source_of =
-        |name: &str| lab.get("Application", &format!("argocd/{name}")).unwrap()["spec"].to_string();
+    copy_fixture("live", live.repo.path());
+    let siblings = include_str!("../../adopt/fixtures/roots/roots.yaml");
+    let roots = live.repo.read("root.yaml") + &siblings[siblings.find("---").unwrap()..];
+    live.repo.write("root.yaml", &roots);
+    live.repo.write("written/pool.yaml", rendered_pool(&lab));
+    live.repo.commit("Write it all by hand");
+    lab.apply(&roots);
+    live.settle();
+    assert_eq!(lab.list("AutoscalingRunnerSet").len(), 4);
 
-    follow("Cut over");
-    lab.wait_synced("root-resources");
-    for pool in ["deploy", "runners-small"] {
-        assert!(
-            source_of(pool).contains("fleet/manifests/primary/values"),
-            "{}",
-            source_of(pool)
-        );
-    }
-    let mut after = identities(&lab);
-    after
-        .remove("Application \"argocd\"/\"root-resources\"")
-        .unwrap();
-    assert_eq!(after, before);
+    let report = live.import(&[]);
+    let new = [
+        "Application argocd/root-resources",
+        "Application argocd/rendered",
+    ];
+    live.there_and_back(&report, &["deploy", "runners-small"], &new);
+}
 
-    follow("Roll back");
-    for pool in ["deploy", "runners-small"] {
-        lab.wait("the old values", || !source_of(pool).contains("fleet/"));
+#[test]
+#[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
+fn several_roots_of_every_shape_are_handed_over_and_back() {
+    let _building = exclusive();
+    let lab = Lab::argocd();
+    lab.install_arc_crds();
+    let live = Live {
+        lab: &lab,
+        repo: lab.repo(URL),
+        applications: "root-ci root-teams vm-runners monitoring arc native wrapped hydrated red blue \
+                       tool-editor docs-in-cluster",
+    };
+    copy_fixture("roots", live.repo.path());
+    live.repo.commit("Write it all by hand");
+    for file in ["roots.yaml", "teams.yaml", "monitoring/self.yaml"] {
+        lab.apply(&live.repo.read(file));
     }
-    settle(&lab);
-    assert_eq!(identities(&lab), before);
+    live.settle();
+    let settings = lab.get("ConfigMap", "red/settings").unwrap();
+    assert_eq!(settings["data"], serde_json::json!({ "colour": "green" }));
+
+    // A root that is a chart, on its own.
+    let report = live.import(&["--root", "teams.yaml"]);
+    let new = ["Application argocd/root-teams-resources"];
+    live.there_and_back(&report, &["root-teams"], &new);
+    std::fs::remove_dir_all(live.repo.path().join("fleet")).unwrap();
+    live.repo.commit("Start again");
+
+    let report = live.import(&[]);
+    for line in [
+        "- primary: 3 pools, 7 apps, 2 sets, 1 project,",
+        "`red` has the same settings. Rendered: 1 object, unchanged",
+        "`hydrated` has the same settings. Its objects were not compared",
+    ] {
+        assert!(report.contains(line), "no {line} in\n{report}");
+    }
+    for section in ["## Faults found", "## Not converted"] {
+        assert!(!report.contains(section), "{report}");
+    }
+    // A patch would override the field.
+    let pools = live.repo.read("fleet/config/src/pools.rs");
+    assert!(pools.contains(r#"cpu = "16""#), "{pools}");
+    assert!(
+        !pools.contains("resources") && !pools.contains("minRunners"),
+        "{pools}"
+    );
+    let sets = live.repo.read("fleet/config/src/sets.rs");
+    assert!(!sets.contains("repoURL"), "{sets}");
+    let new = [
+        "Application argocd/bootstrap",
+        "Application argocd/hand",
+        "Role vm/hand-gha-rs-manager",
+        "RoleBinding vm/hand-gha-rs-manager",
+    ];
+    let moved = ["arc", "native", "wrapped", "root-teams"];
+    live.there_and_back(&report, &moved, &new);
 }

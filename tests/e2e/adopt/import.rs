@@ -4,9 +4,8 @@ use std::fs;
 
 use argosmith_lab::{Lab, Run};
 use argosmith_model::Value;
-use argosmith_tests::cli;
 
-use super::{cargo, copy_fixture, exclusive, run};
+use super::{cargo, cli_in, copy_fixture, exclusive, run};
 
 const CHART: &str = "oci://ghcr.io/actions/actions-runner-controller-charts/gha-runner-scale-set";
 
@@ -44,7 +43,8 @@ fn every_pool_renders_as_before_and_faults_are_kept_under_an_allow() {
     let folder = tempfile::tempdir().unwrap();
     let repo = folder.path();
     copy_fixture("shapes", repo);
-    let report = run(cli(), repo, &["import", ".", "--into", "fleet"])
+    let lab = Lab::kubernetes();
+    let report = run(cli_in(&lab), repo, &["import", ".", "--into", "fleet"])
         .exits(0)
         .stdout;
     let fault = |place: &str, rule: &str| {
@@ -57,7 +57,7 @@ fn every_pool_renders_as_before_and_faults_are_kept_under_an_allow() {
     assert!(!report.contains("only as it stands"), "{report}");
 
     let fleet = repo.join("fleet");
-    let checked = run(cli(), &fleet, &["generate", "--check"]).exits(0);
+    let checked = run(cli_in(&lab), &fleet, &["generate", "--check"]).exits(0);
     assert!(!checked.stderr.contains("warning"), "{}", checked.stderr);
     run(cargo(), &fleet, &["fmt", "--check", "--package", "config"]).exits(0);
     run(
@@ -67,12 +67,9 @@ fn every_pool_renders_as_before_and_faults_are_kept_under_an_allow() {
     )
     .exits(1);
 
-    let under_wrapper = |upper: &Value| {
-        let mut values = read(&repo.join("charts/runners/values.yaml"));
-        values.merge(upper);
-        values["pool"].clone()
-    };
-    let mut builds = under_wrapper(&read(&repo.join("values/builds.yaml")));
+    let mut wrapped = read(&repo.join("charts/runners/values.yaml"));
+    wrapped.merge(&read(&repo.join("values/builds.yaml")));
+    let mut builds = wrapped["pool"].clone();
     builds.set("maxRunners", 12);
     let inline =
         &read(&repo.join("apps/pools.yml"))["items"][1]["spec"]["source"]["helm"]["values"];
@@ -84,19 +81,15 @@ fn every_pool_renders_as_before_and_faults_are_kept_under_an_allow() {
         ),
         ("images", read(&repo.join("values/images.yaml"))),
     ];
-    let lab = Lab::kubernetes();
     for (release, before) in pools {
         let name = before["runnerScaleSetName"].text();
         let files = [name, release]
             .map(|it| fleet.join(format!("manifests/primary/values/primary/{it}.yaml")));
         let after = read(files.iter().find(|it| it.exists()).unwrap());
-        let after = if release == "builds" {
-            under_wrapper(&after)
-        } else {
-            after
-        };
         let [before, after] = [&before, &after].map(|it| scale_set(&lab, release, it));
         assert_eq!(after["metadata"]["name"], before["metadata"]["name"]);
-        assert_eq!(after["spec"], before["spec"]);
+        let mut spec = before["spec"].clone();
+        spec.set("minRunners", spec["minRunners"].clone().or(0));
+        assert_eq!(after["spec"], spec);
     }
 }

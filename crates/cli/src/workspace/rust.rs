@@ -1,5 +1,6 @@
 //! Prints Rust source, laid out as rustfmt would so that it reads well where rustfmt is absent.
 
+use argosmith_model::sets::{Piece, param, param_expr, pieces};
 use argosmith_model::{Data, Origin, Value, shifts_with_its_call};
 
 const WIDTH: usize = 100;
@@ -219,6 +220,12 @@ fn json(value: &Value, indent: usize, taken: usize) -> String {
 
 /// A string literal: a raw one where that spares the reader escapes.
 pub fn string(text: &str) -> String {
+    if pieces(text)
+        .iter()
+        .any(|it| matches!(it, Piece::Parameter(_)))
+    {
+        return with_parameters(text);
+    }
     let is_plain = |c: char| matches!(c, '\n' | '"' | '\\' | '\'') || c.escape_debug().len() == 1;
     // Editors and rustfmt strip the spaces that end a line.
     if !text.contains(['\n', '"', '\\']) || !text.chars().all(is_plain) || text.contains(" \n") {
@@ -230,6 +237,28 @@ pub fn string(text: &str) -> String {
         .map(|fence| format!("r{fence}\"{text}\"{fence}"))
         .filter(|raw| !shifts_with_its_call(raw))
         .unwrap_or_else(|| format!("{text:?}"))
+}
+
+/// The expression for a string of an ApplicationSet.
+fn with_parameters(text: &str) -> String {
+    let (mut format, mut calls) = (String::new(), Vec::new());
+    for piece in pieces(text) {
+        match piece {
+            Piece::Literal(text) => format += &text.replace('{', "{{").replace('}', "}}"),
+            Piece::Parameter(pipeline) => {
+                format += "{}";
+                let name = pipeline.trim_start_matches('.');
+                calls.push(match param(name) == param_expr(pipeline) {
+                    true => format!("param({})", string(name)),
+                    false => format!("param_expr({})", string(pipeline)),
+                });
+            }
+        }
+    }
+    match format.as_str() {
+        "{}" => calls.concat(),
+        _ => format!("format!({}, {})", string(&format), calls.join(", ")),
+    }
 }
 
 /// Words that cannot name a function or a module of a config.

@@ -36,8 +36,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 
 pub(super) fn has_no_source(app: &App) -> bool {
     let is_ref = |source: &Source| matches!(source, Source::Ref(git) if git.name.is_set());
-    let gives_one =
-        |patch: &Value| !(patch["spec"]["source"].is_null() && patch["spec"]["sources"].is_null());
+    let gives_one = |patch: &Value| {
+        ["source", "sources", "sourceHydrator"]
+            .iter()
+            .any(|key| !patch["spec"][*key].is_null())
+    };
     let is_patched = app
         .patch
         .get()

@@ -91,7 +91,7 @@ impl ObjectChange {
     }
 
     /// The update from `old` to `new`.
-    pub(super) fn between(key: &ObjectKey, old: &Value, new: &Value) -> ObjectChange {
+    pub fn between(key: &ObjectKey, old: &Value, new: &Value) -> ObjectChange {
         let (before, after) = (without_noise(old), without_noise(new));
         let fields = match key.kind.as_str() {
             _ if before == after => Vec::new(),

@@ -1,7 +1,8 @@
 //! One spelling for objects and values that mean the same, so that they can be compared.
 
-use argosmith_argocd::{inline_values, sources};
-use argosmith_model::{Value, object};
+use argosmith_argocd::object::{APPLICATION, APPLICATION_SET};
+use argosmith_argocd::{RESOURCES_FINALIZER, inline_values, sources};
+use argosmith_model::{PARAMETER_MARK, Value, object};
 use argosmith_plan::apps::{USUAL_LIMIT, USUAL_WAIT};
 
 use super::read::chart::{self, Release};
@@ -43,7 +44,7 @@ fn trimmed(value: &Value) -> Value {
         | "clusters"
         | "namespaceResourceWhitelist"
         | "orphanedResources" => (!inner.is_null()).then(|| (key.clone(), trimmed(inner))),
-        "valuesObject" | "labels" | "annotations" | "elements" => {
+        "valuesObject" | "values" | "labels" | "matchLabels" | "annotations" | "elements" => {
             (!is_zero(inner)).then(|| (key.clone(), inner.clone()))
         }
         _ => Some((key.clone(), trimmed(inner))).filter(|(_, it)| !is_zero(it)),
@@ -61,26 +62,41 @@ pub fn object(object: &Value, namespace: &str) -> Value {
     if metadata["annotations"][WAVE].scalar_text() == "0" {
         metadata.entry("annotations").remove(WAVE);
     }
-    // It keeps the root's waves from waiting for an Application that is synced by hand.
-    (metadata.entry("annotations")).remove("argocd.argoproj.io/ignore-healthcheck");
-    if object["kind"] == "Application" {
-        let name = object["metadata"]["name"].clone();
-        let sources = Value::list(sources(&object).iter().map(|it| source(it, &name)));
-        let is_own = remote(&object).is_none();
-        let spec = object.entry("spec");
-        spec.remove("source");
-        spec.set("sources", sources);
-        if is_own {
-            let destination = spec.entry("destination");
-            destination.remove("name");
-            destination.set("server", argosmith_argocd::IN_CLUSTER_SERVER);
+    match object["kind"].text() {
+        APPLICATION => application(&mut object),
+        APPLICATION_SET if object["spec"]["template"].is_map() => {
+            let keeps = object["spec"]["syncPolicy"]["preserveResourcesOnDeletion"] == true;
+            let template = object.entry("spec").entry("template");
+            // The set's controller adds it.
+            if !keeps && template["metadata"]["finalizers"].items().is_empty() {
+                (template.entry("metadata")).set("finalizers", [RESOURCES_FINALIZER]);
+            }
+            application(template);
         }
-        if spec["revisionHistoryLimit"] == 10 {
-            spec.remove("revisionHistoryLimit");
-        }
-        sync_policy(spec.entry("syncPolicy"));
+        _ => {}
     }
     trimmed(&object)
+}
+
+/// An Application, or a set's template of one.
+fn application(object: &mut Value) {
+    // It keeps the root's waves from waiting for an Application that is synced by hand.
+    (object.entry("metadata").entry("annotations")).remove("argocd.argoproj.io/ignore-healthcheck");
+    let name = object["metadata"]["name"].clone();
+    let sources = Value::list(sources(object).iter().map(|it| source(it, &name)));
+    let is_own = remote(object).is_none();
+    let spec = object.entry("spec");
+    spec.remove("source");
+    spec.set("sources", sources);
+    if is_own {
+        let destination = spec.entry("destination");
+        destination.remove("name");
+        destination.set("server", argosmith_argocd::IN_CLUSTER_SERVER);
+    }
+    if spec["revisionHistoryLimit"] == 10 {
+        spec.remove("revisionHistoryLimit");
+    }
+    sync_policy(spec.entry("syncPolicy"));
 }
 
 fn sync_policy(policy: &mut Value) {
@@ -119,7 +135,29 @@ pub fn without_usual_backoff(backoff: &Value) -> Value {
     backoff
 }
 
-fn source(source: &Value, application: &Value) -> Value {
+/// Whether the text of `helm.values` says more than a `valuesObject` could. Applying an object
+/// drops its nulls, with which Helm would remove a default; and a set fills text in before Helm
+/// reads it, so a placeholder there may become a number or a whole block.
+pub fn is_text_needed(helm: &Value) -> bool {
+    let text = helm["values"].text();
+    let is_filled_in = text.contains(PARAMETER_MARK) || text.contains("{{");
+    helm["valuesObject"].is_null()
+        && (is_filled_in || inline_values(helm).is_ok_and(|it| first_null(&it).is_some()))
+}
+
+/// The first null that stands under a key.
+pub fn first_null(values: &Value) -> Option<&Value> {
+    let mut inner = values.entries().iter().map(|(_, it)| it);
+    inner.find_map(|it| {
+        if it.is_null() {
+            Some(it)
+        } else {
+            first_null(it)
+        }
+    })
+}
+
+pub fn source(source: &Value, application: &Value) -> Value {
     let mut source = source.clone();
     let revision = source["targetRevision"].scalar_text();
     source.set("targetRevision", revision.trim_start_matches("HEAD"));
@@ -130,15 +168,15 @@ fn source(source: &Value, application: &Value) -> Value {
             .to_owned();
         source.set("path", path);
     }
-    if let Ok(values) = inline_values(&source["helm"]) {
-        let helm = source.entry("helm");
+    let helm = source.entry("helm");
+    if let Some(values) = inline_values(helm).ok().filter(|_| !is_text_needed(helm)) {
         helm.remove("values");
         helm.set("valuesObject", values);
-        if helm["releaseName"] == *application {
-            helm.remove("releaseName");
-        }
     }
-    source
+    if helm["releaseName"] == *application {
+        helm.remove("releaseName");
+    }
+    trimmed(&source)
 }
 
 /// The values of a release, such that equal ones render the same objects.
@@ -149,7 +187,11 @@ pub fn values(release: &Release) -> Value {
         chart::POOL => pool_values(&release.values),
         _ => release.values.clone(),
     };
+    if release.chart != chart::ARGOCD {
+        one_spelling(&mut values);
+    }
     if release.chart == chart::CONTROLLER {
+        drop_nulls(&mut values);
         let usual = argosmith_plan::arc::controller_name(&release.name, &values);
         let account = values.entry("serviceAccount");
         if account["create"] != false && ["", &usual].contains(&account["name"].text()) {
@@ -201,6 +243,40 @@ fn pool_values(given: &Value) -> Value {
         values.set("resourceMeta", trimmed(&meta));
     }
     values
+}
+
+/// Spells ARC's values as typed fields do, so that no patch stays to override such a field.
+pub fn one_spelling(values: &mut Value) {
+    fn quote(value: &mut Value, is_text: bool) {
+        if value.is_list() {
+            (value.items_mut().iter_mut()).for_each(|item| quote(item, is_text));
+        } else if value.is_map() {
+            for (key, inner) in value.entries_mut() {
+                let holds_text = matches!(
+                    key.as_str(),
+                    "requests"
+                        | "limits"
+                        | "sizeLimit"
+                        | "nodeSelector"
+                        | "labels"
+                        | "annotations"
+                        | "podAnnotations"
+                        | "args"
+                        | "command"
+                        | "values"
+                        | "scaleSetLabels"
+                        | "runnerScaleSetLabels"
+                );
+                quote(inner, is_text || holds_text);
+            }
+        } else if is_text && !value.is_null() {
+            *value = Value::from(value.scalar_text()).at(value.origin);
+        }
+    }
+    quote(values, false);
+    if values["minRunners"] == 0 {
+        values.remove("minRunners");
+    }
 }
 
 /// A null in Helm's values removes its key.

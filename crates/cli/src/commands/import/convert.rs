@@ -13,10 +13,12 @@ use super::proof::{Expectation, Form, Generated, Verdict};
 use super::read::item::Role;
 use super::read::repo::Repo;
 use super::read::site::Site;
-use super::remainder::spare_credentials;
+use super::remainder::leave_held;
+use super::rendered;
 use super::target::{Location, Target};
 use super::workspace::{Built, Workspace};
 use super::write::{self, Draft};
+use crate::repository::render::Context;
 use crate::workspace::rust::Expr;
 use crate::workspace::source::Source;
 
@@ -40,16 +42,21 @@ pub fn convert<'a>(
     target: &'a Target,
     source: &Source,
 ) -> Result<Converted<'a>> {
-    sites.iter_mut().for_each(spare_credentials);
+    sites.iter_mut().for_each(leave_held);
     let mut draft = write::draft(repo, sites, target);
     let mut workspace = Workspace::create(target, source, &draft.config)?;
+    repo.tools = Some(Context::new(
+        &workspace.project.root,
+        &workspace.project.target,
+    ));
+    repo.add_revision(&target.revision);
     anstream::eprintln!(
         "Building the new config to check it. The first build takes a few minutes."
     );
     // Each round that does not end the loop makes something plainer, so there is a last one.
     loop {
         let mut built = workspace.build(&draft.config, false)?;
-        let (_, mut verdicts) = compare(repo, sites, target, &draft, &built);
+        let (mut generated, mut verdicts) = compare(repo, sites, target, &draft, &built);
         if !keep_docker_whole(sites, &draft, &verdicts) {
             let patched = add_patches(&mut draft, &verdicts);
             if verdicts
@@ -58,8 +65,9 @@ pub fn convert<'a>(
                 .any(|(_, it)| !it.is_empty())
             {
                 built = workspace.build(&draft.config, false)?;
-                verdicts = compare(repo, sites, target, &draft, &built).1;
+                (generated, verdicts) = compare(repo, sites, target, &draft, &built);
             }
+            render(repo, sites, &draft, &generated, &mut verdicts);
             if !drop_refused(sites, &workspace, &draft, &built.findings)?
                 && !drop_changed(sites, &draft, &verdicts)
             {
@@ -70,7 +78,8 @@ pub fn convert<'a>(
                     target.location != Location::Inside,
                 )?;
                 let built = workspace.build(&draft.config, true)?;
-                let (generated, verdicts) = compare(repo, sites, target, &draft, &built);
+                let (generated, mut verdicts) = compare(repo, sites, target, &draft, &built);
+                render(repo, sites, &draft, &generated, &mut verdicts);
                 return Ok(Converted {
                     workspace,
                     draft,
@@ -81,7 +90,7 @@ pub fn convert<'a>(
                 });
             }
         }
-        sites.iter_mut().for_each(spare_credentials);
+        sites.iter_mut().for_each(leave_held);
         draft = write::draft(repo, sites, target);
     }
 }
@@ -112,6 +121,20 @@ fn compare(
     let check = |it: &Expectation| it.check(repo, &sites[it.site], &generated[it.site]);
     let verdicts = draft.expectations.iter().map(check).collect();
     (generated, verdicts)
+}
+
+fn render(
+    repo: &Repo,
+    sites: &[Site],
+    draft: &Draft,
+    generated: &[Generated],
+    verdicts: &mut [Verdict],
+) {
+    for (index, site) in sites.iter().enumerate() {
+        let checks = draft.expectations.iter().zip(verdicts.iter_mut());
+        let own = checks.filter(|(it, _)| it.site == index);
+        rendered::prove(repo, site, &generated[index], own);
+    }
 }
 
 /// Marks the pools whose containers `docker!`'s fields did not give back, if there are any.
@@ -269,11 +292,13 @@ fn add_allows(
         let before = allowed.len();
         for finding in &built.findings {
             let origin = workspace.origin(&draft.config, finding);
-            let excuse = excuse(finding, is_outside);
+            let owners = workspace.owners(&draft.config, finding);
+            let is_emptied = owners.iter().any(|it| draft.emptied.contains(it));
+            let excuse = excuse(finding, is_outside, is_emptied);
             if excuse.is_none() {
                 faults.push(Note::new(origin, summary(finding)));
             }
-            for owner in workspace.owners(&draft.config, finding) {
+            for owner in owners {
                 if !allowed.contains(&(owner, finding.rule.clone())) {
                     allowed.push((owner, finding.rule.clone()));
                     let reason = match (excuse, origin.data()) {
@@ -296,8 +321,11 @@ fn add_allows(
 }
 
 /// Why a finding only shows what the new config cannot see, and is no fault of the repository.
-fn excuse(finding: &Finding, is_outside: bool) -> Option<&'static str> {
+fn excuse(finding: &Finding, is_outside: bool, is_emptied: bool) -> Option<&'static str> {
     match finding.rule.as_str() {
+        "no-manifests" if is_emptied => {
+            Some("what its folder holds is now declared in this config")
+        }
         "missing-source-file" if is_outside => {
             Some("the workspace is not beside the imported files; remove this once it is")
         }

@@ -6,6 +6,7 @@ mod note;
 mod proof;
 mod read;
 mod remainder;
+mod rendered;
 mod report;
 mod residue;
 mod steps;
@@ -27,6 +28,7 @@ use self::read::site::Site;
 use self::read::tree::Scope;
 use self::report::Report;
 use self::target::{Location, Target};
+use crate::repository::render;
 use crate::workspace::checkout::{self, Checkout, slashed};
 use crate::workspace::scaffold;
 use crate::workspace::source::Source;
@@ -66,7 +68,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let source = Source::find(arguments.argosmith_path.as_deref())?;
-    let (mut repo, mut inventory, target) = read(arguments)?;
+    // The workspace, whose cache would serve, is not there yet.
+    let scratch = tempfile::tempdir()?;
+    let tools = render::Context::new(scratch.path(), scratch.path());
+    let (mut repo, mut inventory, target) = read(arguments, Some(tools))?;
     let report_path = target.path.join(REPORT_FILE);
     ensure!(
         !report_path.exists(),
@@ -94,13 +99,10 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 }
 
 impl Arguments {
-    /// The first draft of the config and what reading found, as text. It writes and builds nothing.
+    /// The first draft of the config and what reading found, as text. It writes, builds and renders nothing.
     pub fn preview(&self) -> Result<String> {
-        let (repo, mut inventory, target) = read(self)?;
-        inventory
-            .sites
-            .iter_mut()
-            .for_each(remainder::spare_credentials);
+        let (repo, mut inventory, target) = read(self, None)?;
+        inventory.sites.iter_mut().for_each(remainder::leave_held);
         let config = write::draft(&repo, &inventory.sites, &target).config;
         let files = config.sources(true).into_iter().chain(config.data);
         let files: String = files
@@ -110,7 +112,10 @@ impl Arguments {
     }
 }
 
-fn read(arguments: &Arguments) -> Result<(Repo, Inventory, Target)> {
+fn read(
+    arguments: &Arguments,
+    tools: Option<render::Context>,
+) -> Result<(Repo, Inventory, Target)> {
     let given = &arguments.source;
     let root = (given.canonicalize().ok().filter(|root| root.is_dir())).with_context(|| {
         format!(
@@ -136,6 +141,7 @@ fn read(arguments: &Arguments) -> Result<(Repo, Inventory, Target)> {
     };
 
     let mut repo = Repo::open(&root)?;
+    repo.tools = tools;
     if let Some(url) = git.as_ref().and_then(|git| git.url.as_ref()) {
         repo.add_url(url);
     }

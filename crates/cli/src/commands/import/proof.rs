@@ -50,6 +50,8 @@ pub struct Verdict {
     pub redeploys: Vec<String>,
     /// Differences in how Argo CD treats it.
     pub others: Vec<String>,
+    /// How many objects were rendered and compared, or why none could be.
+    pub rendered: Option<Result<usize, String>>,
 }
 
 /// The objects that one Argo CD's root will be and sync, by kind and name.
@@ -122,6 +124,17 @@ impl Expectation {
             verdict.patches.push((target, residue::patches(&new, &old)));
         }
 
+        if let Some(item) = self
+            .item
+            .filter(|_| target == "set" && matches!(self.form, Form::Same))
+        {
+            let generated = |set| {
+                let all = repo.generated_by(set).into_iter();
+                Value::list(all.map(|it| canonical::object(&it, &site.namespace)))
+            };
+            let [old, new] = [&site.items[item].object.value, twin].map(generated);
+            residue::describe("its Applications", &old, &new, &mut verdict.redeploys);
+        }
         if let Form::Release(old) = &self.form {
             let Some(new) = chart::release(repo, twin) else {
                 verdict
@@ -140,6 +153,16 @@ impl Expectation {
                 "chart",
                 &identity(old),
                 &identity(&new),
+                &mut verdict.redeploys,
+            );
+            let further = |it: &Release| {
+                let name = &self.object["metadata"]["name"];
+                Value::list(it.further.iter().map(|it| canonical::source(it, name)))
+            };
+            residue::describe(
+                "sources",
+                &further(old),
+                &further(&new),
                 &mut verdict.redeploys,
             );
             if old.wrapper.as_ref().is_some_and(|it| it.adds_objects) && new.wrapper.is_none() {
@@ -196,13 +219,26 @@ impl Expectation {
             object.entry("spec").entry("syncPolicy").remove("retry");
         }
         let mut object = canonical::object(&object, &site.namespace);
-        if let [only] = object["spec"]["sources"].clone().items()
-            && generated["spec"]["sources"].is_null()
-        {
-            let spec = object.entry("spec");
-            spec.remove("sources");
-            spec.set("source", only);
+        match object["kind"] == APPLICATION_SET {
+            true if object["spec"]["template"].is_map() => {
+                lay_out(
+                    object.entry("spec").entry("template"),
+                    &generated["spec"]["template"],
+                );
+            }
+            _ => lay_out(&mut object, generated),
         }
         object
+    }
+}
+
+/// Gives `application` a `source` where `generated` has no `sources`.
+fn lay_out(application: &mut Value, generated: &Value) {
+    if let [only] = application["spec"]["sources"].clone().items()
+        && generated["spec"]["sources"].is_null()
+    {
+        let spec = application.entry("spec");
+        spec.remove("sources");
+        spec.set("source", only);
     }
 }

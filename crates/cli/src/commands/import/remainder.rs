@@ -5,17 +5,20 @@
 
 use std::collections::BTreeSet;
 
+use argosmith_argocd::object::group;
+use argosmith_argocd::references::pod_template;
 use argosmith_argocd::{Tool, sources};
-use argosmith_model::{Origin, RepoPath, Value, object};
+use argosmith_model::{RepoPath, Value, object};
 
 use super::note::Note;
 use super::read::credentials;
+use super::read::item::Item;
 use super::read::object::Object;
 use super::read::site::Site;
 use super::read::tree::Parent;
 use super::target::Target;
 
-/// The workspace's folder for objects that shared a file with converted ones.
+/// The workspace's folder for objects that shared a file or a chart with converted ones.
 const KEPT: &str = "kept";
 
 /// A parent's new sources.
@@ -29,20 +32,29 @@ pub struct Remainder {
 
 impl Remainder {
     pub fn of(site: &Site, parent: &Parent, target: &Target) -> Remainder {
-        let moved = moved(site, parent);
         let mut remainder = Remainder {
             sources: sources(&parent.application.value).to_vec(),
             files: Vec::new(),
             is_empty: true,
         };
         let kept = format!("{KEPT}/{}/{}", site.name, parent.application.name());
-        for (source, contents) in remainder.sources.iter_mut().zip(&parent.sources) {
+        let pairs = remainder.sources.iter_mut().zip(&parent.sources);
+        for (index, (source, contents)) in pairs.enumerate() {
             let (gone, staying): (Vec<_>, Vec<_>) =
-                (contents.objects.iter()).partition(|it| moved.contains(&it.value.origin));
+                (contents.objects.iter()).partition(|it| site.moves(parent, it));
             remainder.is_empty &= staying.is_empty() && !contents.has_more;
             match contents.tool {
                 _ if gone.is_empty() => {}
                 Some(Tool::Kustomize) => delete(source, &gone),
+                // A chart cannot be told to leave an object out, so what stays is written out.
+                Some(Tool::Helm) => {
+                    *source = Value::NULL;
+                    let others = Vec::from_iter(staying.iter().map(|it| it.value.clone()));
+                    if !others.is_empty() {
+                        let name = format!("{kept}/chart-{}.yaml", index + 1);
+                        (remainder.files).push((name, argosmith_yaml::write_all(&others)));
+                    }
+                }
                 _ => {
                     let start = RepoPath::prefix(&RepoPath::join([source["path"].text()])).len();
                     let files: BTreeSet<_> = gone.iter().map(|it| it.file()).collect();
@@ -59,6 +71,15 @@ impl Remainder {
                 }
             }
         }
+        remainder.sources.retain(|it| !it.is_null());
+        let gives_objects = |it: &Value| !it["path"].is_null() || !it["chart"].is_null();
+        if remainder.files.is_empty()
+            && !remainder.sources.iter().any(gives_objects)
+            && !site.is_root(parent)
+        {
+            let text = "An Application needs a folder, even if it has nothing left to sync.\n";
+            (remainder.files).push((format!("{kept}/README.md"), text.to_owned()));
+        }
         if !remainder.files.is_empty() {
             remainder.sources.push(object! {
                 "repoURL": &target.url,
@@ -68,28 +89,19 @@ impl Remainder {
         }
         remainder
     }
-
-    /// `application` with these sources.
-    pub fn applied_to(&self, application: &Value) -> Value {
-        let mut application = application.clone();
-        let spec = application.entry("spec");
-        spec.remove("source");
-        spec.remove("sources");
-        match self.sources.as_slice() {
-            [only] => spec.set("source", only),
-            several => spec.set("sources", Value::list(several)),
-        }
-        application
-    }
 }
 
-/// Where the objects start that leave `parent`.
-fn moved(site: &Site, parent: &Parent) -> BTreeSet<Origin> {
-    let name = parent.application.name();
-    let children = (site.items.iter()).filter(|it| it.parent.as_deref() == Some(name));
-    let converted = children.filter(|it| it.is_converted()).map(|it| &it.object);
-    let objects = converted.chain(&site.root);
-    objects.map(|object| object.value.origin).collect()
+/// `application` with these sources.
+pub fn with_sources(application: &Value, sources: &[Value]) -> Value {
+    let mut application = application.clone();
+    let spec = application.entry("spec");
+    spec.remove("source");
+    spec.remove("sources");
+    match sources {
+        [only] => spec.set("source", only),
+        several => spec.set("sources", Value::list(several)),
+    }
+    application
 }
 
 fn delete(source: &mut Value, objects: &[&Object]) {
@@ -97,7 +109,7 @@ fn delete(source: &mut Value, objects: &[&Object]) {
     for object in objects {
         let (kind, name) = (object.kind(), object.name());
         // With a target, the patch does no harm once the object's file is gone.
-        let target = object! { "group": "argoproj.io", "kind": kind, "name": name };
+        let target = object! { "group": Some(group(&object.value)).filter(|it| !it.is_empty()), "kind": kind, "name": name };
         let patch = format!("{{$patch: delete, kind: {kind}, metadata: {{name: any}}}}");
         patches.push(object! { "target": target, "patch": patch });
     }
@@ -124,24 +136,76 @@ fn exclude<'a>(source: &mut Value, files: impl Iterator<Item = &'a str>) {
     }
 }
 
-/// Leaves an object where it is if moving it would mean copying a credential from its file.
-pub fn spare_credentials(site: &mut Site) {
-    let folders = site.parents.iter().flat_map(|parent| &parent.sources);
-    let folders = folders.filter(|it| it.tool == Some(Tool::Directory));
-    let all = folders.flat_map(|it| &it.objects);
-    let is_converted = |object: &Object| {
-        let mut items = site.items.iter().filter(|it| it.is_converted());
-        items.any(|it| it.object.value.origin == object.value.origin)
-    };
-    let staying = all.filter(|object| !is_converted(object));
-    let risks: Vec<_> = staying
-        .filter_map(|object| Some((object.file(), credentials::find(&object.value)?)))
-        .collect();
-    for item in &mut site.items {
-        let risk = risks.iter().find(|(file, _)| *file == item.object.file());
-        while let Some((_, at)) = risk.filter(|_| item.is_converted()) {
-            let reason = "it shares its file with what looks like a credential; split the file";
-            item.demote(Note::new(*at, reason));
+/// Leaves each item where it is whose old owner could not let go of it.
+pub fn leave_held(site: &mut Site) {
+    // An item that is left may hold others, or a credential.
+    loop {
+        let held = site.items.iter().enumerate().find_map(|(index, item)| {
+            let reason = site.holders(item).find_map(|it| hold(site, it, item))?;
+            Some((index, reason))
+        });
+        if let Some((index, reason)) = held {
+            site.items[index].leave(reason);
+            continue;
+        }
+        // Only an `app!` can be told to leave objects out.
+        let is_parent = |item: &Item| {
+            let parent = site
+                .parent(item.object.name())
+                .filter(|_| !item.releases().is_empty());
+            parent.is_some_and(|it| {
+                item.object.is_application() && it.objects().any(|object| site.moves(it, object))
+            })
+        };
+        let Some(index) = site.items.iter().position(is_parent) else {
+            return;
+        };
+        let at = site.items[index].object.value.origin;
+        site.items[index].demote(Note::new(at, "it also syncs objects that are converted"));
+    }
+}
+
+/// Why `parent` cannot let go of `item`.
+fn hold(site: &Site, parent: &Parent, item: &Item) -> Option<Note> {
+    let at = item.object.value.origin;
+    if let Some(obstacle) = parent.obstacle {
+        return Some(Note::new(at, obstacle));
+    }
+    if site.item_of(parent).is_some_and(|it| !it.is_converted()) {
+        let reason = format!("{} syncs it, and is not converted", parent.application);
+        return Some(Note::new(at, reason));
+    }
+    let is_own = |object: &Object| item.moving().iter().any(|it| it.is_same(object));
+    for contents in &parent.sources {
+        let files = contents
+            .objects
+            .iter()
+            .filter(|it| is_own(it))
+            .map(Object::file);
+        let files: BTreeSet<_> = files.collect();
+        let staying = contents
+            .objects
+            .iter()
+            .filter(|it| files.contains(it.file()));
+        // These would be copied.
+        for object in
+            staying.filter(|it| contents.tool != Some(Tool::Kustomize) && !site.moves(parent, it))
+        {
+            let is_chart = contents.tool == Some(Tool::Helm);
+            let reason = match credentials::find(&object.value) {
+                Some(at) if !is_chart => Note::new(
+                    at,
+                    "it shares its file with what looks like a credential; split the file",
+                ),
+                Some(at) => Note::new(at, "its chart also makes what looks like a credential"),
+                None if is_chart && pod_template(&object.value).is_some() => Note::new(
+                    at,
+                    format!("its chart also makes {object}; split the chart"),
+                ),
+                None => continue,
+            };
+            return Some(reason);
         }
     }
+    None
 }

@@ -81,10 +81,19 @@ impl Report {
             self.differences.extend(verdict.others.iter().map(note));
             if verdict.redeploys.is_empty() {
                 let same = sameness(site, expectation, converted.patched[index]);
-                self.proof.push(format!("{}: {object} {same}", site.name));
+                let rendered = match &verdict.rendered {
+                    None => String::new(),
+                    Some(Ok(objects)) => {
+                        format!(". Rendered: {}, unchanged", count(*objects, "object"))
+                    }
+                    Some(Err(cause)) => format!(". Its objects were not compared: {cause}"),
+                };
+                self.proof
+                    .push(format!("{}: {object} {same}{rendered}", site.name));
             }
             self.add_intended(
                 repo,
+                target,
                 site,
                 expectation,
                 &converted.generated[expectation.site],
@@ -106,6 +115,7 @@ impl Report {
             let handover = Handover {
                 site,
                 root: &root.value,
+                generated: &converted.generated[index],
                 bootstrap: RepoPath::join([
                     &*target.folder,
                     &format!("manifests/{}/bootstrap.yaml", site.name),
@@ -124,6 +134,7 @@ impl Report {
     fn add_intended(
         &mut self,
         repo: &Repo,
+        target: &Target,
         site: &Site,
         expectation: &Expectation,
         generated: &Generated,
@@ -133,8 +144,20 @@ impl Report {
         };
         let original = &item.object;
         if original.kind() == PROJECT && original.value != expectation.object {
-            let text = "also allows the config's repository, which its pools' values now come from";
+            let text =
+                "also allows the repositories that its releases' charts and values now come from";
             self.differences.push(original.note(text));
+        }
+        for (application, release) in item.releases() {
+            let project = application["spec"]["project"].text();
+            let is_it = |it: &Item| it.object.kind() == PROJECT && it.object.name() == project;
+            if project != "default" && !site.items.iter().any(|it| it.is_converted() && is_it(it)) {
+                let urls = release.new_repositories(target).join(" and ");
+                let text = format!(
+                    "needs the project `{project}`, which was not imported, to allow {urls}"
+                );
+                self.differences.push(original.note(&text));
+            }
         }
         let Role::Argocd(old) = &item.role else {
             return;
@@ -221,13 +244,11 @@ fn printable(text: &str) -> String {
 
 fn summary(site: &Site) -> String {
     let plain = |kind: &str| {
-        let is_one = |it: &&Item| matches!(it.role, Role::Plain) && it.object.kind() == kind;
+        let is_one =
+            |it: &&Item| matches!(it.role, Role::Plain | Role::Set(_)) && it.object.kind() == kind;
         site.items.iter().filter(is_one).count()
     };
-    let pools = site.items.iter().map(|item| match &item.role {
-        Role::Pools(pools) => pools.len(),
-        _ => 0,
-    });
+    let pools = site.items.iter().map(|item| item.pools().len());
     let counts = [
         (pools.sum(), "pool"),
         (plain("Application"), "app"),
@@ -253,24 +274,34 @@ fn summary(site: &Site) -> String {
 
 /// What was compared, for an object that came out the same.
 fn sameness(site: &Site, expectation: &Expectation, patched: usize) -> String {
-    let name = expectation.object["metadata"]["name"].text();
+    let item = expectation.item.map(|index| &site.items[index]);
     match &expectation.form {
         Form::Root => "stays the root, and syncs manifests/ without a finalizer".to_owned(),
         Form::PoolSet => "keeps its name and its Applications".to_owned(),
         Form::Same if expectation.item.is_none() => {
             "is new, and syncs what else is in the root's old folder".to_owned()
         }
-        Form::Same if site.parents.iter().any(|it| it.application.name() == name) => {
-            "is the same, but leaves out the objects that were converted".to_owned()
+        Form::Same
+            if item.is_some_and(|it| {
+                it.object.is_application() && it.object.value != expectation.object
+            }) =>
+        {
+            "has the same settings, but leaves out the objects that were converted".to_owned()
         }
-        Form::Same | Form::Project => "is the same".to_owned(),
+        Form::Same | Form::Project => "has the same settings".to_owned(),
         Form::Release(release) => {
             let (chart, version) = (release.chart, release.version.text());
             let namespace = expectation.object["spec"]["destination"]["namespace"].text();
-            let same = format!(
-                "gives {chart} {version} the same values, as release `{}` in `{namespace}`",
-                release.name
-            );
+            let same = match item.filter(|it| it.written_pool().is_some()) {
+                Some(item) => format!(
+                    "is new, and makes {} in `{namespace}` with {chart} {version}",
+                    item.object
+                ),
+                None => format!(
+                    "gives {chart} {version} the same values, as release `{}` in `{namespace}`",
+                    release.name
+                ),
+            };
             let all = leaves(&release.values).max(patched);
             match chart {
                 chart::POOL => {

@@ -88,7 +88,13 @@ pub fn describe(path: &str, old: &Value, new: &Value, lines: &mut Vec<String>) {
             .iter()
             .filter(|(key, _)| old.get(key).is_none());
         for (key, _) in old.entries().iter().chain(added) {
-            describe(&inner(key), &old[key.as_str()], &new[key.as_str()], lines);
+            match (old.get(key), new.get(key)) {
+                // To Helm a null is not the same as no key.
+                (Some(it), None) if it.is_null() => {
+                    lines.push(format!("{}: null → nothing", inner(key)))
+                }
+                _ => describe(&inner(key), &old[key.as_str()], &new[key.as_str()], lines),
+            }
         }
     } else if old.is_list() && old.items().len() == new.items().len() {
         for (index, item) in old.items().iter().enumerate() {

@@ -3,14 +3,17 @@
 //! Argo CD prunes only what its tracking annotation assigns to the Application that syncs. So an
 //! object changes hands safely if its old owner cannot prune until the new one has applied it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use argosmith_argocd::sources;
 use argosmith_model::{Value, object};
 
-use super::read::item::{Item, Role, remote};
+use super::proof::Generated;
+use super::read::credentials;
+use super::read::item::{Item, Pool, remote};
 use super::read::object::Object;
 use super::read::site::Site;
+use super::read::tree::Parent;
 use super::target::{Location, Target};
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
@@ -26,6 +29,8 @@ pub struct Handover<'a> {
     pub site: &'a Site,
     /// The root as it is generated.
     pub root: &'a Value,
+    /// All that it syncs.
+    pub generated: &'a Generated,
     /// The path of `bootstrap.yaml` in the repository.
     pub bootstrap: String,
     /// The Application that takes over the root's other objects, if there are any.
@@ -92,8 +97,16 @@ pub fn publish(target: &Target) -> Vec<Step> {
 impl Handover<'_> {
     pub fn cut_over(&self) -> Vec<Step> {
         let mut steps = Vec::new();
-        let paused = (self.site.parents.iter().map(|it| &it.application))
-            .filter(|it| self.is_converted(it.name()) || self.is_root(it.name()));
+        step(
+            &mut steps,
+            "Check that all of these are live. If one is not found, stop: the new root would create \
+             it. If an Application that is not listed tracks one, stop too: it would take it back. \
+             Import again, with a --root for each file that this Argo CD has.",
+            self.look(),
+        );
+        let parents = self.site.parents.iter();
+        let paused = parents.filter(|it| self.is_converted(it) || self.site.is_root(it));
+        let paused = paused.map(|it| &it.application);
         step(
             &mut steps,
             "Pause the Applications that sync others, so that they undo nothing below.",
@@ -104,7 +117,7 @@ impl Handover<'_> {
         step(
             &mut steps,
             "Keep what changes hands from being pruned meanwhile.",
-            self.annotate_movers(&format!("{SYNC_OPTIONS}=Prune=false")),
+            self.annotate_movers(|_| format!("{SYNC_OPTIONS}=Prune=false")),
         );
         step(
             &mut steps,
@@ -112,8 +125,8 @@ impl Handover<'_> {
              pools' own cluster.",
             self.chart_secrets(),
         );
-        let by_hand = self.movers().filter(|it| !self.is_converted(parent(it)));
-        let by_hand: Vec<_> = by_hand
+        let by_hand: Vec<_> = self
+            .strays()
             .map(|it| format!("{} in {}", it.object, it.object.file()))
             .collect();
         if !by_hand.is_empty() {
@@ -160,12 +173,25 @@ impl Handover<'_> {
             }
             None => {
                 let mut commands = vec![self.apply_bootstrap()];
-                commands.extend(self.wait(self.root).pop());
+                let [_, synced] = self.wait(self.root);
+                commands.push(synced);
                 let text = "Create the root, which adopts the live objects by name, and wait.";
                 step(&mut steps, text, commands);
             }
         }
-        let lift = self.annotate_movers(&format!("{SYNC_OPTIONS}-"));
+        let pools = self
+            .new_pools()
+            .map(|it| self.wait_for(it, "status", "Synced"));
+        let text = "Wait until the new Applications have taken over the scale sets. Sync by hand any \
+                    that is not automated.";
+        step(&mut steps, text, pools.collect());
+        let lift = self.annotate_movers(|object| {
+            let wanted = self.generated.twin(&object.value).unwrap_or(&object.value);
+            match wanted["metadata"]["annotations"][SYNC_OPTIONS].as_str() {
+                Some(options) => quote(&format!("{SYNC_OPTIONS}={options}")),
+                None => format!("{SYNC_OPTIONS}-"),
+            }
+        });
         step(&mut steps, "Allow pruning again.", lift);
         steps
     }
@@ -177,74 +203,133 @@ impl Handover<'_> {
             let arguments = format!("delete application/{} --ignore-not-found", quote(name));
             self.kubectl("", &arguments)
         };
-        let by_hand =
-            (self.site.items.iter()).filter(|it| it.is_converted() && it.parent.is_none());
-        let files: BTreeSet<_> = by_hand.map(|it| it.object.file()).collect();
-        let apply = |file| self.kubectl("", &format!("apply --filename {}", quote(file)));
-        let reapply: Vec<_> = files.into_iter().map(apply).collect();
+        let new_pools = self.new_pools().map(delete);
         let Some(old) = &self.site.root else {
-            let text = "Delete the new root. It has no finalizer, so all that it syncs stays.";
+            let root = self.root["metadata"]["name"].text();
+            let text = "Delete the new Applications. They have no finalizers, so all that they sync stays.";
             step(
                 &mut steps,
                 text,
-                vec![delete(self.root["metadata"]["name"].text())],
+                [delete(root)].into_iter().chain(new_pools).collect(),
             );
             step(
                 &mut steps,
-                "Apply the old files as you did before.",
-                reapply,
+                "Give each converted object its old settings.",
+                self.take_back(),
             );
-            if self.movers().next().is_some() {
+            if self.strays().next().is_some() {
                 let text = "Revert the commit that took objects out of their old folders.".into();
                 let commands = Vec::new();
                 steps.push(Step { text, commands });
             }
             return steps;
         };
-        let mut commands = vec![self.repoint(old, self.root, &old.value)];
-        commands.extend(self.remainder.map(delete));
+        let [compared, synced] = self.wait(&old.value);
+        let mut commands = vec![self.repoint(old, self.root, &old.value), compared];
+        commands.extend(self.remainder.map(delete).into_iter().chain(new_pools));
         step(
             &mut steps,
-            "Point the root at its old folder, without pruning.",
+            "Point the root at its old source, without pruning, and delete the new Applications. \
+             They have no finalizers, so all that they sync stays.",
             commands,
         );
-        let untrack =
-            |item: &Item| self.on(&item.object, "annotate", "argocd.argoproj.io/tracking-id-");
-        let by_hand =
-            (self.site.items.iter()).filter(|it| it.is_converted() && it.parent.is_none());
-        let commands = reapply.into_iter().chain(by_hand.map(untrack)).collect();
-        step(&mut steps, "Take back what you applied by hand.", commands);
-        let mut commands = self.wait(&old.value);
-        commands.push(self.set_policy(old, &old.value["spec"]["syncPolicy"]));
+        step(
+            &mut steps,
+            "Give each converted object its old settings.",
+            self.take_back(),
+        );
+        let commands = vec![
+            synced,
+            self.set_policy(old, &old.value["spec"]["syncPolicy"]),
+        ];
         step(&mut steps, "Wait, then restore its sync policy.", commands);
         steps
     }
 
-    fn is_root(&self, name: &str) -> bool {
-        self.site.root.as_ref().is_some_and(|it| it.name() == name)
+    /// Lists what the new root will sync, and fails if any of it is missing.
+    fn look(&self) -> Vec<String> {
+        let items = self.site.items.iter().filter(|it| it.is_converted());
+        let objects = self.site.root.iter().chain(items.map(|it| &it.object));
+        let mut names = BTreeMap::<_, Vec<_>>::new();
+        for object in objects.filter(|it| it.is_argocd()) {
+            let namespace = Some(object.namespace()).filter(|it| *it != self.site.namespace);
+            names
+                .entry(namespace.unwrap_or_default())
+                .or_default()
+                .push(named(object));
+        }
+        let columns = r"custom-columns=NAME:.metadata.name,TRACKED:.metadata.annotations.argocd\.argoproj\.io/tracking-id";
+        let get = |(namespace, names): (&str, Vec<String>)| {
+            self.kubectl(
+                namespace,
+                &format!("get {} --output {}", names.join(" "), quote(columns)),
+            )
+        };
+        names.into_iter().map(get).collect()
     }
 
-    fn is_converted(&self, name: &str) -> bool {
-        let mut items = self.site.items.iter().filter(|it| it.is_converted());
-        items.any(|it| it.object.is_application() && it.object.name() == name)
+    /// Gives each converted object its old spec. Applying its file would not do: that may hold the
+    /// root too, which must not prune yet, and leaves the fields that a server-side apply added.
+    fn take_back(&self) -> Vec<String> {
+        let items = self.site.items.iter();
+        let mut commands = Vec::new();
+        for item in items.filter(|it| it.is_converted() && it.object.is_argocd()) {
+            let (object, spec) = (&item.object, &item.object.value["spec"]);
+            if item.parent.is_none() {
+                commands.push(self.on(object, "annotate", "argocd.argoproj.io/tracking-id-"));
+            }
+            if credentials::find(&object.value).is_none() {
+                let replace = object! { "op": "replace", "path": "/spec", "value": spec };
+                commands.push(self.patch(object, "json", &Value::list([replace])));
+                continue;
+            }
+            // A credential is not printed, so its file has to bring it back.
+            if item.parent.is_none() {
+                let file = quote(object.file());
+                commands.push(self.kubectl("", &format!("apply --filename {file}")));
+            }
+            if object.is_application() && spec["sources"].items().is_empty() {
+                let patch = object! { "spec": Value::map([("sources", Value::NULL)]) };
+                commands.push(self.patch(object, "merge", &patch));
+            }
+        }
+        commands
     }
 
-    /// The converted objects that another Application than the root syncs today.
-    fn movers(&self) -> impl Iterator<Item = &Item> {
-        (self.site.items.iter())
-            .filter(|it| it.is_converted() && it.parent.is_some() && !self.is_root(parent(it)))
+    fn is_converted(&self, parent: &Parent) -> bool {
+        self.site.item_of(parent).is_some_and(Item::is_converted)
     }
 
-    fn annotate_movers(&self, annotation: &str) -> Vec<String> {
-        let annotate = |it: &Item| self.on(&it.object, "annotate --overwrite", annotation);
-        self.movers().map(annotate).collect()
+    /// The converted objects that an Application syncs which was not imported.
+    fn strays(&self) -> impl Iterator<Item = &Item> {
+        let is_foreign = |it: &Parent| !self.is_converted(it) && !self.site.is_root(it);
+        (self.site.items.iter()).filter(move |it| self.site.holders(it).any(is_foreign))
+    }
+
+    /// The Applications that are made for scale sets.
+    fn new_pools(&self) -> impl Iterator<Item = &str> {
+        let pools = self.site.items.iter().filter_map(Item::written_pool);
+        pools.map(|it| it.application["metadata"]["name"].text())
+    }
+
+    /// Annotates the objects that go from one Application to another.
+    fn annotate_movers(&self, annotation: impl Fn(&Object) -> String) -> Vec<String> {
+        let mut commands = Vec::new();
+        for item in &self.site.items {
+            let pool = item.written_pool();
+            if pool.is_some() || self.site.holders(item).any(|it| !self.site.is_root(it)) {
+                let names = Vec::from_iter(item.moving().iter().map(named)).join(" ");
+                let annotation = annotation(&item.object);
+                let arguments = format!("annotate --overwrite {names} {annotation}");
+                let cluster = pool.map(on_its_cluster).unwrap_or_default();
+                commands.push(self.kubectl(item.moving()[0].namespace(), &arguments) + &cluster);
+            }
+        }
+        commands
     }
 
     fn chart_secrets(&self) -> Vec<String> {
-        let pools = self.site.items.iter().flat_map(|item| match &item.role {
-            Role::Pools(pools) => pools.as_slice(),
-            _ => &[],
-        });
+        let pools = self.site.items.iter().flat_map(Item::pools);
         let keep = pools.filter_map(|pool| {
             let namespace = pool.application["spec"]["destination"]["namespace"].text();
             let command = format!(
@@ -252,8 +337,7 @@ impl Handover<'_> {
                  argocd.argoproj.io/compare-options=IgnoreExtraneous",
                 quote(pool.chart_secret.as_ref()?)
             );
-            let cluster = remote(&pool.application).map(|it| format!("  # on {}", quote(it)));
-            Some(self.kubectl(namespace, &command) + &cluster.unwrap_or_default())
+            Some(self.kubectl(namespace, &command) + &on_its_cluster(pool))
         });
         keep.collect()
     }
@@ -282,21 +366,33 @@ impl Handover<'_> {
     }
 
     /// Waits until the root has been compared with its new source, and then until it is Synced.
-    fn wait(&self, root: &Value) -> Vec<String> {
-        let compared = match root["spec"]["sources"].items() {
-            [] => "comparedTo.source.path",
-            _ => "comparedTo.sources[0].path",
+    fn wait(&self, root: &Value) -> [String; 2] {
+        let source = match root["spec"]["sources"].items() {
+            [] => "source",
+            _ => "sources[0]",
         };
-        let path = sources(root).first().map_or("", |it| it["path"].text());
-        let wait = |(field, value): (&str, &str)| {
-            let condition = quote(&format!("jsonpath={{.status.sync.{field}}}={value}"));
-            let name = quote(root["metadata"]["name"].text());
-            self.kubectl(
-                "",
-                &format!("wait application/{name} --for {condition} --timeout 10m"),
-            )
-        };
-        [(compared, path), ("status", "Synced")].map(wait).into()
+        let first = sources(root).first().cloned().unwrap_or_default();
+        let key = ["path", "chart", "ref"]
+            .into_iter()
+            .find(|key| !first[*key].is_null());
+        let (name, key) = (root["metadata"]["name"].text(), key.unwrap_or_default());
+        [
+            self.wait_for(
+                name,
+                &format!("comparedTo.{source}.{key}"),
+                first[key].text(),
+            ),
+            self.wait_for(name, "status", "Synced"),
+        ]
+    }
+
+    fn wait_for(&self, application: &str, field: &str, value: &str) -> String {
+        let condition = quote(&format!("jsonpath={{.status.sync.{field}}}={value}"));
+        let name = quote(application);
+        self.kubectl(
+            "",
+            &format!("wait application/{name} --for {condition} --timeout 10m"),
+        )
     }
 
     fn apply_bootstrap(&self) -> String {
@@ -309,10 +405,9 @@ impl Handover<'_> {
     }
 
     fn on(&self, object: &Object, verb: &str, arguments: &str) -> String {
-        let (kind, name) = (object.kind().to_lowercase(), quote(object.name()));
         self.kubectl(
             object.namespace(),
-            &format!("{verb} {kind}/{name} {arguments}"),
+            &format!("{verb} {} {arguments}", named(object)),
         )
     }
 
@@ -326,8 +421,13 @@ impl Handover<'_> {
     }
 }
 
-fn parent(item: &Item) -> &str {
-    item.parent.as_deref().unwrap_or_default()
+fn named(object: &Object) -> String {
+    format!("{}/{}", object.kind().to_lowercase(), quote(object.name()))
+}
+
+fn on_its_cluster(pool: &Pool) -> String {
+    let cluster = remote(&pool.application).map(|it| format!("  # on {}", quote(it)));
+    cluster.unwrap_or_default()
 }
 
 fn add(key: &str, value: &Value) -> Value {

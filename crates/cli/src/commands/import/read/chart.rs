@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
-use argosmith_argocd::{File, Source, inline_values, set_parameter};
+use argosmith_argocd::{File, Source, inline_values, set_parameter, sources};
 use argosmith_model::{Origin, RepoPath, Value};
 
 use super::repo::{Repo, unreadable};
+use crate::commands::import::canonical::first_null;
 use crate::commands::import::note::Note;
+use crate::commands::import::target::Target;
 
 pub const POOL: &str = "gha-runner-scale-set";
 pub const CONTROLLER: &str = "gha-runner-scale-set-controller";
 pub const ARGOCD: &str = "argo-cd";
+/// Upstream's chart that makes Applications of its values.
+pub const APPS_CHART: &str = "argocd-apps";
+pub const ARC_CHARTS: &str = "ghcr.io/actions/actions-runner-controller-charts";
 
 /// A release of one of the three charts that Argosmith knows.
 #[derive(Clone)]
@@ -23,6 +28,8 @@ pub struct Release {
     pub wrapper: Option<Wrapper>,
     /// All layers merged, without the upstream chart's own defaults.
     pub values: Value,
+    /// The Application's other sources that give objects.
+    pub further: Vec<Value>,
     /// Why the Application says more than this release, or the values are not all known.
     pub obstacle: Option<Note>,
     /// Where it is spelt `oci://` with a `chart`, which Argo CD 3.1 and later cannot pull.
@@ -37,6 +44,16 @@ pub struct Wrapper {
     pub key: String,
     /// Whether it renders objects of its own.
     pub adds_objects: bool,
+}
+
+impl Release {
+    /// The repositories that its Application takes sources from once it is generated.
+    pub fn new_repositories<'a>(&'a self, target: &'a Target) -> Vec<&'a str> {
+        match self.wrapper.as_ref().is_some_and(|it| it.adds_objects) {
+            true => vec![&target.url],
+            false => vec![&self.repository, &target.url],
+        }
+    }
 }
 
 fn known(name: &str) -> Option<&'static str> {
@@ -57,9 +74,27 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
     if let Err(note) = add_values(source, &mut release) {
         release.obstacle.get_or_insert(note);
     }
-    if all.iter().filter(|it| it.renders()).count() > 1 {
-        let reason = "it has another source beside the chart";
-        release.obstacle = Some(Note::new(source.spec.origin, reason));
+    let others = all.iter().zip(sources(application));
+    for (_, written) in others.filter(|(it, _)| it.renders() && !std::ptr::eq(*it, source)) {
+        let files = written["helm"]["valueFiles"].items();
+        if release.chart != POOL || files.iter().any(|it| it.text().starts_with('$')) {
+            let reason = "it has another source beside the chart";
+            release.obstacle = Some(Note::new(written.origin, reason));
+        }
+        let mut further = written.clone();
+        further.remove("ref");
+        release.further.push(further);
+    }
+    // Only these of the controller's values have defaults, and a patch cannot write a null.
+    for key in ["replicaCount", "image", "serviceAccount", "flags"] {
+        let given = release
+            .values
+            .get(key)
+            .filter(|_| release.chart == CONTROLLER);
+        if let Some(null) = given.and_then(|it| first_null(it).or(it.is_null().then_some(it))) {
+            let reason = "a null in its values removes a default of the chart";
+            release.obstacle = Some(Note::new(null.origin, reason));
+        }
     }
     let understood = [
         "releaseName",
@@ -91,6 +126,7 @@ fn identify(read: &Source) -> Option<Release> {
         name: String::new(),
         wrapper: None,
         values: Value::object([]).at(source.origin),
+        further: Vec::new(),
         obstacle: None,
         misspelt: None,
     };

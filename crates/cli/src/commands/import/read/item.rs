@@ -5,9 +5,9 @@ use argosmith_argocd::sources;
 use argosmith_model::{Origin, Value};
 
 use super::chart::{self, Release};
-use super::credentials;
-use super::object::Object;
+use super::object::{Object, SCALE_SET};
 use super::repo::Repo;
+use super::{credentials, template};
 use crate::commands::import::note::Note;
 
 /// An Application, ApplicationSet or AppProject.
@@ -25,6 +25,8 @@ pub struct Item {
 pub enum Role {
     /// An app, set or project, by its kind.
     Plain,
+    /// A set whose template is typed: the object, with parameters for its placeholders.
+    Set(Value),
     /// A standalone pool, or a set that generates only pools.
     Pools(Vec<Pool>),
     Controller(Release),
@@ -40,6 +42,8 @@ pub struct Pool {
     pub chart_secret: Option<String>,
     /// Whether its Docker daemon is known to differ from the chart's documented one.
     pub has_own_docker: bool,
+    /// If it had no chart, the objects that its new Application takes over.
+    pub written: Vec<Object>,
 }
 
 impl Item {
@@ -50,8 +54,14 @@ impl Item {
             (Some(obstacle), _) => (Role::Left, Some(obstacle)),
             (None, Ok(Some(role))) => (role, None),
             (None, _) if credential.is_some() => (Role::Left, credential),
-            (None, Ok(None)) => (Role::Plain, None),
-            (None, Err(reason)) => (Role::Plain, Some(reason)),
+            (None, special) => {
+                let is_set = object.kind() == APPLICATION_SET;
+                let typed = is_set.then(|| template::parameterized(repo, &object.value));
+                (
+                    typed.flatten().map_or(Role::Plain, Role::Set),
+                    special.err(),
+                )
+            }
         };
         if reason.is_some() {
             faults.clear();
@@ -69,8 +79,47 @@ impl Item {
         !matches!(self.role, Role::Left)
     }
 
+    /// Its pools.
+    pub fn pools(&self) -> &[Pool] {
+        match &self.role {
+            Role::Pools(pools) => pools,
+            _ => &[],
+        }
+    }
+
+    /// The pool that it becomes, if it is a scale set.
+    pub fn written_pool(&self) -> Option<&Pool> {
+        self.pools().iter().find(|it| !it.written.is_empty())
+    }
+
+    /// Each release of a known chart that it becomes, with its Application.
+    pub fn releases(&self) -> Vec<(&Value, &Release)> {
+        match &self.role {
+            Role::Controller(it) | Role::Argocd(it) => vec![(&self.object.value, it)],
+            _ => Vec::from_iter(self.pools().iter().map(|it| (&it.application, &it.release))),
+        }
+    }
+
+    /// The objects that leave their old files with it.
+    pub fn moving(&self) -> &[Object] {
+        match self.written_pool() {
+            Some(pool) => &pool.written,
+            None if self.is_converted() => std::slice::from_ref(&self.object),
+            None => &[],
+        }
+    }
+
+    /// Leaves it unconverted.
+    pub fn leave(&mut self, reason: Note) {
+        self.faults.clear();
+        (self.role, self.reason) = (Role::Left, Some(reason));
+    }
+
     /// Gives it the next plainer role.
     pub fn demote(&mut self, reason: Note) {
+        if self.object.kind() == SCALE_SET {
+            return self.leave(reason);
+        }
         self.faults.clear();
         let credential = credentials::find(&self.object.value);
         (self.role, self.reason) = match (&self.role, credential) {
@@ -116,6 +165,7 @@ fn special_role(
         let mut rest = application.clone();
         (rest.entry("spec").entries_mut()).retain(|(key, _)| !key.starts_with("source"));
         let urls = sources(application).iter().map(|it| &it["repoURL"]);
+        let urls = urls.chain(&release.further);
         let found = [&release.values, &rest]
             .into_iter()
             .chain(urls)
@@ -135,6 +185,7 @@ fn special_role(
                 release,
                 chart_secret,
                 has_own_docker: false,
+                written: Vec::new(),
             }),
             (_, Some(wrapper)) if wrapper.adds_objects => {
                 return Err(Note::new(at, "its wrapper chart has templates of its own"));
@@ -208,7 +259,9 @@ pub fn obstacle(object: &Object) -> Option<Note> {
         return Some(Note::new(value.origin, PLACEHOLDER));
     }
     let is_whole = !object.name().is_empty()
-        && (!object.is_application() || !sources(&object.value).is_empty());
+        && (!object.is_application()
+            || !sources(&object.value).is_empty()
+            || spec["sourceHydrator"].is_map());
     let partial = || Note::new(object.value.origin, "it has no name or no source");
     (object.obstacle.clone()).or_else(|| (!is_whole).then(partial))
 }

@@ -4,12 +4,15 @@ pub mod chart;
 pub mod contents;
 pub mod credentials;
 mod fields;
+mod instances;
 pub mod item;
 pub mod object;
 pub mod repo;
+mod scale_set;
 mod scan;
 pub mod settings;
 pub mod site;
+pub mod template;
 pub mod tree;
 
 use std::collections::BTreeMap;
@@ -29,7 +32,7 @@ pub struct Inventory {
     pub sites: Vec<Site>,
     /// The repository's URL, as its own Applications spell it.
     pub url: Option<String>,
-    /// The revision that most of them follow.
+    /// The revision that most of them follow, unless the roots follow another.
     pub revision: Option<String>,
     pub dead: Vec<Note>,
     pub skipped: Vec<Note>,
@@ -61,8 +64,26 @@ pub fn inventory(repo: &mut Repo, scope: &Scope) -> Inventory {
     }
     let own: Vec<_> = all.iter().filter(|it| repo.is_at(&url_of(it))).collect();
     let url = most_common(own.iter().map(|it| without_login(&url_of(it))));
-    let revisions = own.iter().map(|it| it["targetRevision"].scalar_text());
-    let revision = most_common(revisions.filter(|it| !it.is_empty() && !it.contains('{')));
+    let parents = scan.objects.iter().filter(|it| {
+        let mut held = repo
+            .contents(&it.value)
+            .into_iter()
+            .flat_map(|it| it.objects);
+        scope.covers(it.file()) && held.any(|it| it.is_argocd())
+    });
+    let of_parents = parents.flat_map(|it| sources(&it.value));
+    let of_parents = usual_revision(of_parents.filter(|it| repo.is_at(&url_of(it))));
+    let revision = usual_revision(own.into_iter().copied())
+        .filter(|usual| {
+            of_parents
+                .as_ref()
+                .is_none_or(|it| repo::is_alike(usual, it))
+        })
+        .or(of_parents);
+    // What another branch or a tag holds is not what the checkout does.
+    if let Some(revision) = &revision {
+        repo.add_revision(revision);
+    }
 
     let tree = tree::follow_roots(repo, scope, scan);
     let names = site_names(&tree.instances);
@@ -74,6 +95,11 @@ pub fn inventory(repo: &mut Repo, scope: &Scope) -> Inventory {
         dead: tree.dead,
         skipped: tree.skipped,
     }
+}
+
+fn usual_revision<'a>(sources: impl Iterator<Item = &'a argosmith_model::Value>) -> Option<String> {
+    let revisions = sources.map(|it| it["targetRevision"].scalar_text());
+    most_common(revisions.filter(|it| !it.is_empty() && !it.contains('{')))
 }
 
 fn most_common(texts: impl Iterator<Item = String>) -> Option<String> {

@@ -3,9 +3,11 @@
 use std::fmt;
 
 use argosmith_argocd::object::{APPLICATION, argocd_kind};
-use argosmith_model::Value;
+use argosmith_model::{Origin, Value};
 
 use crate::commands::import::note::Note;
+
+pub const SCALE_SET: &str = "AutoscalingRunnerSet";
 
 /// An object as it reaches the cluster.
 #[derive(Clone)]
@@ -37,6 +39,18 @@ impl Object {
 
     pub fn file(&self) -> &'static str {
         self.value.origin.data().map_or("", |at| at.file)
+    }
+
+    /// What tells it from all that the repository holds. A template makes many from one line.
+    pub fn id(&self) -> (Origin, String) {
+        (self.value.origin, self.to_string())
+    }
+
+    /// Whether both would be one object on a cluster.
+    pub fn is_same(&self, other: &Object) -> bool {
+        let namespaces = [self.namespace(), other.namespace()];
+        (self.name(), self.kind()) == (other.name(), other.kind())
+            && (namespaces[0] == namespaces[1] || namespaces.contains(&""))
     }
 
     /// Whether it is an Application, an ApplicationSet or an AppProject.

@@ -7,30 +7,48 @@ use std::sync::Arc;
 use anyhow::Result;
 use argosmith_argocd::object::{APPLICATION_SET, argocd_kind};
 use argosmith_argocd::{
-    Application, Checkout, Deployment, File, Found, Instance, Object, Overlay, Reader,
-    Repositories, Repository, Source, Via, read,
+    Application, Checkout, Deployment, File, Found, Instance, Job, Object, Overlay, Reader,
+    Renderer, Rendering, Repositories, Repository, Source, Via, read,
 };
 use argosmith_model::{RepoPath, Value, object};
 
-use super::contents::Predictor;
+use super::contents::{Contents, Predictor};
+use super::free_name;
+use super::site::Site;
 use crate::commands::import::note::Note;
 use crate::repository::committable;
+use crate::repository::render::{Capabilities, Context, ToolRenderer};
 use crate::workspace::checkout::repository_id;
 
 /// The URL of a source that stands for a folder which a person applies.
 const BY_HAND: &str = ".";
 
-/// A repository on disk, at whatever revision its Applications name.
+/// A repository on disk.
 pub struct Repo {
     pub checkout: Checkout,
     on_disk: Arc<dyn Repository>,
     /// The ids of the URLs under which Applications know it.
     ids: BTreeSet<String>,
+    /// The revisions that its files are taken for; any, while there is none.
+    revisions: Vec<String>,
+    /// How to run Helm and Kustomize; none if they are not to run.
+    pub tools: Option<Context>,
 }
 
 impl Repositories for Repo {
-    fn find(&self, _: &Instance, url: &str, _: &str) -> Option<&Checkout> {
-        (url == BY_HAND || self.is_at(url)).then_some(&self.checkout)
+    fn find(&self, _: &Instance, url: &str, revision: &str) -> Option<&Checkout> {
+        (url == BY_HAND || self.is_at(url) && self.has_revision(revision)).then_some(&self.checkout)
+    }
+}
+
+/// Runs the tools for one Argo CD.
+struct Tools<'a>(&'a Repo, &'a Site);
+
+impl Renderer for Tools<'_> {
+    fn render(&self, jobs: &[Job<'_>]) -> Vec<Option<Rendering>> {
+        let settings = self.1.settings.keys.clone().non_empty();
+        self.0
+            .run_tools(jobs, Some(settings).filter(|it| !it.is_null()))
     }
 }
 
@@ -41,6 +59,8 @@ impl Repo {
             checkout: Checkout::new(on_disk.clone()),
             on_disk,
             ids: BTreeSet::new(),
+            revisions: Vec::new(),
+            tools: None,
         })
     }
 
@@ -53,6 +73,15 @@ impl Repo {
 
     pub fn add_url(&mut self, url: &str) {
         self.ids.insert(repository_id(url));
+    }
+
+    pub fn add_revision(&mut self, revision: &str) {
+        self.revisions.push(revision.to_owned());
+    }
+
+    /// Whether its files are taken for those of `revision`.
+    pub fn has_revision(&self, revision: &str) -> bool {
+        self.revisions.is_empty() || self.revisions.iter().any(|it| is_alike(it, revision))
     }
 
     /// Whether `url` is this repository's.
@@ -82,6 +111,51 @@ impl Repo {
         application.sources
     }
 
+    /// What each source of an Application syncs.
+    pub fn contents(&self, application: &Value) -> Vec<Contents> {
+        let mut application = Application::new(Arc::default(), application.clone(), Via::Bootstrap);
+        Reader::new(self, Some(&Predictor(self))).read_sources([&mut application]);
+        application.sources.iter().map(Contents::of).collect()
+    }
+
+    /// What the chart in `folder` gives when it is installed with its own values.
+    pub fn installed(&self, folder: &str) -> Vec<Contents> {
+        self.contents(&object! {
+            "metadata": object! { "name": free_name(RepoPath::name(folder), |_| false) },
+            "spec": object! {
+                "source": object! { "repoURL": BY_HAND, "path": folder },
+                "destination": object! { "namespace": "argocd" },
+            },
+        })
+    }
+
+    /// Applications of `site`, with all that the tools make of their sources.
+    pub fn render(&self, site: &Site, applications: &[&Value]) -> Vec<Application> {
+        let instance = Arc::new(Instance {
+            namespace: site.namespace.as_str().into(),
+            ..Instance::default()
+        });
+        let new = |it: &&Value| Application::new(instance.clone(), (*it).clone(), Via::Root);
+        let mut applications = Vec::from_iter(applications.iter().map(new));
+        Reader::new(self, Some(&Tools(self, site))).read_sources(&mut applications);
+        applications
+    }
+
+    /// Renders `jobs` so that two renderings of one are equal. `settings` is argocd-cm's data.
+    pub fn run_tools(&self, jobs: &[Job<'_>], settings: Option<Value>) -> Vec<Option<Rendering>> {
+        let capabilities = |_: &Application| Capabilities {
+            settings: settings.clone(),
+            ..Capabilities::default()
+        };
+        let Some(context) = &self.tools else {
+            return vec![None; jobs.len()];
+        };
+        match ToolRenderer::new(context, &self.checkout, &capabilities) {
+            Ok(tools) => tools.render_steadily(jobs),
+            Err(error) => vec![Some(Rendering::Unavailable(format!("{error:#}"))); jobs.len()],
+        }
+    }
+
     /// One source on its own, read.
     pub fn source(&self, source: &Value) -> Source {
         let application = object! { "spec": object! { "source": source } };
@@ -106,7 +180,7 @@ impl Repo {
                 Via::Bootstrap,
             )),
         }
-        read(roots, self, Some(&Predictor))
+        read(roots, self, Some(&Predictor(self)))
     }
 
     /// All that `set` generates, if all of it can be known without a cluster; or else nothing.
@@ -117,6 +191,16 @@ impl Repo {
         let generated = deployment.applications.into_iter().filter(|_| is_whole);
         generated.map(|application| application.object).collect()
     }
+}
+
+/// Whether `revision` is another name of `known`.
+pub fn is_alike(known: &str, revision: &str) -> bool {
+    let instance = Instance {
+        repo: BY_HAND.into(),
+        revision: known.into(),
+        ..Instance::default()
+    };
+    instance.follows(BY_HAND, revision)
 }
 
 fn by_hand(object: &Value) -> Object {

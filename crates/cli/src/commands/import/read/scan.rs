@@ -1,15 +1,18 @@
 //! Every object of interest in a repository, live or not, and what holds some that cannot be read.
 
+use std::collections::BTreeSet;
+
 use argosmith_argocd::object::{APPLICATION, APPLICATION_SET, PROJECT};
 use argosmith_argocd::{Manifest, is_manifest_name};
 use argosmith_model::{Origin, RepoPath, nearest};
 
-use super::object::Object;
+use super::chart::APPS_CHART;
+use super::object::{Object, SCALE_SET};
 use super::repo::{Repo, unreadable};
 use crate::commands::import::note::Note;
 
 /// A file with none of these words is not worth parsing.
-const WORDS: [&str; 3] = ["argoproj.io", "argocd-cm", "AutoscalingRunnerSet"];
+const WORDS: [&str; 3] = ["argoproj.io", "argocd-cm", SCALE_SET];
 
 #[derive(Default)]
 pub struct Scan {
@@ -17,6 +20,8 @@ pub struct Scan {
     pub objects: Vec<Object>,
     /// Files that hold such objects in a form that cannot be converted.
     pub skipped: Vec<Note>,
+    /// The folders of the charts whose templates make Argo CD's objects.
+    pub charts: BTreeSet<String>,
 }
 
 pub fn scan(repo: &Repo) -> Scan {
@@ -24,10 +29,12 @@ pub fn scan(repo: &Repo) -> Scan {
     for path in repo.under(".") {
         let file = path.as_str();
         let extension = file.rsplit_once('.').map_or("", |(_, end)| end);
+        let chart =
+            chart_of_template(repo, file).filter(|_| ["yaml", "yml", "tpl"].contains(&extension));
         let maker = match extension {
             "tf" | "tofu" | "tftpl" => Some("Terraform"),
             "jsonnet" | "libsonnet" => Some("Jsonnet"),
-            "yaml" | "yml" | "tpl" if is_helm_template(repo, file) => Some("a Helm template"),
+            _ if chart.is_some() => None,
             "tpl" | "tmpl" | "gotmpl" | "j2" => Some("a template"),
             _ if is_manifest_name(file) => None,
             _ if is_manifest_name(&file.to_ascii_lowercase()) => {
@@ -44,7 +51,11 @@ pub fn scan(repo: &Repo) -> Scan {
             scan.skipped.extend(unreadable(&opened));
             continue;
         };
-        if let Some(maker) = maker {
+        if let Some(chart) = chart {
+            scan.charts.extend(line_of_object(text).map(|_| chart));
+        } else if RepoPath::name(file) == "Chart.yaml" && text.contains(APPS_CHART) {
+            scan.charts.insert(RepoPath::parent(file).to_owned());
+        } else if let Some(maker) = maker {
             if let Some(index) = line_of_object(text) {
                 let reason = format!(
                     "Argo CD objects made by {maker} are not converted; render them to YAML and \
@@ -65,7 +76,7 @@ pub fn scan(repo: &Repo) -> Scan {
 }
 
 pub fn is_of_interest(object: &Object) -> bool {
-    object.is_argocd() || object.is_settings() || object.kind() == "AutoscalingRunnerSet"
+    object.is_argocd() || object.is_settings() || object.kind() == SCALE_SET
 }
 
 fn misspelt_kind(object: &Object) -> Option<Note> {
@@ -89,9 +100,9 @@ fn line_of_object(text: &str) -> Option<usize> {
     })
 }
 
-fn is_helm_template(repo: &Repo, file: &str) -> bool {
-    file.match_indices("templates/").any(|(index, _)| {
-        let chart = file[..index].trim_end_matches('/');
-        repo.has(&RepoPath::join([chart, "Chart.yaml"]))
+fn chart_of_template(repo: &Repo, file: &str) -> Option<String> {
+    file.match_indices("templates/").find_map(|(index, _)| {
+        let chart = RepoPath::join([file[..index].trim_end_matches('/')]);
+        (repo.has(&RepoPath::join([&*chart, "Chart.yaml"]))).then_some(chart)
     })
 }

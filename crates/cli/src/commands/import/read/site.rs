@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use argosmith_model::Value;
 
-use super::item::{Item, PLACEHOLDER, Role, has_placeholder, inline_credential, obstacle, remote};
+use super::item::{
+    Item, PLACEHOLDER, Pool, Role, has_placeholder, inline_credential, obstacle, remote,
+};
 use super::object::Object;
 use super::repo::Repo;
 use super::settings::Settings;
-use super::tree::{Instance, Parent};
-use super::{chart, credentials, fields};
+use super::tree::{Instance, Member, Parent};
+use super::{chart, credentials, fields, free_name, scale_set};
 use crate::commands::import::note::Note;
 
 /// One Argo CD and all that it runs.
@@ -22,8 +24,6 @@ pub struct Site {
     pub items: Vec<Item>,
     pub parents: Vec<Parent>,
     pub settings: Settings,
-    /// AutoscalingRunnerSets that are written out in full, and stay where they are.
-    pub scale_sets: Vec<Object>,
     /// Faults seen while reading, which no rule could see in the result.
     pub faults: Vec<Note>,
     pub skipped: Vec<Note>,
@@ -46,7 +46,6 @@ impl Site {
             items: Vec::new(),
             parents: instance.parents,
             settings: Settings::default(),
-            scale_sets: Vec::new(),
             faults: Vec::new(),
             skipped: Vec::new(),
         };
@@ -60,12 +59,12 @@ impl Site {
             }
         }
 
-        let mut data = Value::NULL;
+        let (mut data, mut scale_sets) = (Value::NULL, Vec::new());
         for mut member in instance.members {
             if member.object.is_settings() {
                 data.merge(&member.object.value["data"].clone().or(Value::object([])));
             } else if !member.object.is_argocd() {
-                site.scale_sets.push(member.object);
+                scale_sets.push(member);
             } else {
                 site.faults.extend(fields::drop_unknown(&mut member.object));
                 let release = chart::release(repo, &member.object.value);
@@ -78,9 +77,83 @@ impl Site {
             }
         }
         site.read_settings(data);
+        for member in scale_sets {
+            site.add_scale_set(repo, member);
+        }
         site.keep_one_of_each();
-        site.keep_generated_children();
         site
+    }
+
+    /// The Application of that name, if it syncs objects of interest.
+    pub fn parent(&self, name: &str) -> Option<&Parent> {
+        self.parents.iter().find(|it| it.application.name() == name)
+    }
+
+    /// The item that is the Application `parent`.
+    pub fn item_of(&self, parent: &Parent) -> Option<&Item> {
+        (self.items.iter()).find(|it| it.object.is_same(&parent.application))
+    }
+
+    pub fn is_root(&self, parent: &Parent) -> bool {
+        self.root.iter().any(|it| it.is_same(&parent.application))
+    }
+
+    /// The Applications that sync a converted item today. One may be the item itself.
+    pub fn holders<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Parent> {
+        let holds = |parent: &&Parent| parent.objects().any(|it| takes(item, parent, it));
+        self.parents.iter().filter(holds)
+    }
+
+    /// Whether `object` leaves `parent` for the new root, or for a pool.
+    pub fn moves(&self, parent: &Parent, object: &Object) -> bool {
+        self.root.iter().any(|root| root.is_same(object))
+            || self.items.iter().any(|item| takes(item, parent, object))
+    }
+
+    fn add_scale_set(&mut self, repo: &Repo, Member { object, parent }: Member) {
+        let holder = parent.as_deref().and_then(|name| self.parent(name));
+        let cluster = holder.and_then(|it| remote(&it.application.value));
+        let is_twin = |it: &Item| {
+            let holder = it.parent.as_deref().and_then(|name| self.parent(name));
+            it.object.is_same(&object)
+                && holder.and_then(|it| remote(&it.application.value)) == cluster
+        };
+        if self.items.iter().any(is_twin) {
+            return;
+        }
+        let applications = self.items.iter().map(|it| &it.object.value);
+        let controller = applications
+            .filter(|it| remote(it) == cluster)
+            .find_map(|it| {
+                let release =
+                    chart::release(repo, it).filter(|it| it.chart == chart::CONTROLLER)?;
+                Some((it.clone(), release))
+            });
+        let is_taken = |name: &str| {
+            let pools = self.items.iter().flat_map(Item::pools);
+            let objects = self.items.iter().map(|it| &it.object).chain(&self.root);
+            let objects = objects.filter(|it| it.is_application()).map(|it| &it.value);
+            let mut applications = pools.map(|it| &it.application).chain(objects);
+            applications.any(|it| it["metadata"]["name"] == name)
+        };
+        let name = match is_taken(object.name()) {
+            true => free_name(&format!("{}-pool", object.name()), is_taken),
+            false => object.name().to_owned(),
+        };
+        let pool = holder
+            .ok_or_else(|| Note::new(object.value.origin, "no Application syncs it"))
+            .and_then(|holder| scale_set::pool(&object, holder, &name, controller.as_ref()));
+        let (role, reason) = match pool {
+            Ok(pool) => (Role::Pools(vec![pool]), None),
+            Err(reason) => (Role::Left, Some(reason)),
+        };
+        self.items.push(Item {
+            object,
+            parent,
+            role,
+            reason,
+            faults: Vec::new(),
+        });
     }
 
     /// Leaves Argo CD's install as a plain app, since the config would lack some of its settings.
@@ -90,23 +163,6 @@ impl Site {
             .iter_mut()
             .filter(|it| matches!(it.role, Role::Argocd(_)));
         installs.for_each(|item| item.demote(reason.clone()));
-    }
-
-    /// A set's template cannot leave out one Application's children.
-    fn keep_generated_children(&mut self) {
-        let generated = self.parents.iter().filter(|it| it.is_generated);
-        let generated: Vec<_> = generated.map(|it| it.application.name()).collect();
-        for item in &mut self.items {
-            if item
-                .parent
-                .as_deref()
-                .is_some_and(|it| generated.contains(&it))
-            {
-                let reason = "it is synced by an Application that a set generates";
-                item.role = Role::Left;
-                item.reason = Some(Note::new(item.object.value.origin, reason));
-            }
-        }
     }
 
     fn read_settings(&mut self, mut data: Value) {
@@ -176,4 +232,10 @@ impl Site {
             }
         }
     }
+}
+
+/// Whether `item` takes `object` away from `parent`. A scale set's name is only its cluster's.
+fn takes(item: &Item, parent: &Parent, object: &Object) -> bool {
+    let is_there = |pool: &Pool| remote(&pool.application) == remote(&parent.application.value);
+    item.moving().iter().any(|it| it.is_same(object)) && item.written_pool().is_none_or(is_there)
 }

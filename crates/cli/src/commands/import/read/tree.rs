@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use argosmith_argocd::object::PROJECT;
 use argosmith_argocd::{KUSTOMIZATION_FILES, Via, sources};
-use argosmith_model::{Origin, RepoPath, Value};
+use argosmith_model::{Origin, RepoPath, Value, object};
 
 use super::contents::Contents;
+use super::instances;
+use super::item::remote;
 use super::object::Object;
 use super::repo::Repo;
 use super::scan::{Scan, is_of_interest};
@@ -34,6 +36,10 @@ pub struct Instance {
     pub root_syncs_itself: bool,
     /// The folder that it was found through.
     pub folder: String,
+    /// The file of its first root.
+    pub file: &'static str,
+    /// The namespace and the cluster that its roots fill.
+    pub home: (String, Option<String>),
     /// The live objects of interest that are to be converted.
     pub members: Vec<Member>,
     /// The Applications that sync members, from the root down.
@@ -48,10 +54,16 @@ pub struct Member {
 
 pub struct Parent {
     pub application: Object,
-    /// Whether a set generates it.
-    pub is_generated: bool,
+    /// Why its children must stay with it.
+    pub obstacle: Option<&'static str>,
     /// What each of its sources holds.
     pub sources: Vec<Contents>,
+}
+
+impl Parent {
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.sources.iter().flat_map(|it| &it.objects)
+    }
 }
 
 pub struct Tree {
@@ -65,6 +77,8 @@ struct Walker<'a> {
     scope: &'a Scope,
     /// The objects and patches that something syncs, by where they start.
     reached: BTreeSet<Origin>,
+    /// The folders that some Application reads.
+    read: BTreeSet<String>,
     dead: Vec<Note>,
     skipped: Vec<Note>,
 }
@@ -75,9 +89,11 @@ pub fn follow_roots(repo: &Repo, scope: &Scope, mut scan: Scan) -> Tree {
         repo,
         scope,
         reached: BTreeSet::new(),
+        read: BTreeSet::new(),
         dead: Vec::new(),
         skipped: scan.skipped,
     };
+    walker.skip_foreign(&scan.objects);
     let mut instances = Vec::new();
     let mut seen = BTreeMap::new();
     for root in walker.candidates(&scan.objects) {
@@ -96,6 +112,8 @@ pub fn follow_roots(repo: &Repo, scope: &Scope, mut scan: Scan) -> Tree {
         let mut instance = Instance {
             root: Some(root.clone()).filter(|root| scope.covers(root.file())),
             folder: sources(&root.value)[0]["path"].text().to_owned(),
+            file: root.file(),
+            home: instances::home(root),
             ..Instance::default()
         };
         let is_covered = instance.root.is_some();
@@ -104,7 +122,15 @@ pub fn follow_roots(repo: &Repo, scope: &Scope, mut scan: Scan) -> Tree {
             instances.push(instance);
         }
     }
-    walker.add_unreached(&scan.objects, &mut instances);
+    for instance in &mut instances {
+        walker.add_siblings(&scan.objects, instance);
+    }
+    // Without a root, these are found with all else that is applied by hand.
+    if !instances.is_empty() {
+        instances.extend(walker.self_syncing(&scan.objects));
+    }
+    let mut instances = instances::join(instances);
+    walker.add_unreached(&scan.objects, &scan.charts, &mut instances);
 
     let Walker {
         mut dead,
@@ -130,11 +156,10 @@ impl Walker<'_> {
         let mut synced = BTreeSet::new();
         let mut candidates = Vec::new();
         for object in objects.iter().filter(|it| it.is_application()) {
-            let contents =
-                Vec::from_iter(self.repo.sources(&object.value).iter().map(Contents::of));
+            let contents = self.repo.contents(&object.value);
             let children = contents.iter().flat_map(|it| &it.objects);
             let children: Vec<_> = children
-                .filter(|it| it.is_argocd() && it.kind() != PROJECT && it.name() != object.name())
+                .filter(|it| it.is_argocd() && it.kind() != PROJECT && !it.is_same(object))
                 .map(|it| it.value.origin)
                 .collect();
             if !children.is_empty() {
@@ -153,9 +178,11 @@ impl Walker<'_> {
 
     /// Adds all that `top` syncs or generates, at any depth.
     fn walk(&mut self, instance: &mut Instance, top: Object, is_covered: bool) {
-        let top_name = top.name().to_owned();
+        let first = top.clone();
+        let is_top = |object: &Object| object.is_same(&first);
         let deployment = self.repo.follow(&top.value);
-        let id = |object: &Value| (object.origin, object["metadata"]["name"].text().to_owned());
+        let id = |object: &Value| Object::new(object).id();
+        let home = remote(&top.value).map(str::to_owned);
         // Each Application and set that is taken, as it is written, and whether it is to be converted.
         let mut taken = BTreeMap::from([(id(&top.value), (top, is_covered))]);
         let mut met = BTreeMap::new();
@@ -172,6 +199,8 @@ impl Walker<'_> {
                 continue;
             };
             let sources = Vec::from_iter(read.sources.iter().map(Contents::of));
+            let folders = read.sources.iter().flat_map(|it| &it.folder);
+            self.read.extend(folders.map(|it| it.path.clone()));
             // Of two in one Application, Argo CD takes the later.
             let name = |it: &Object| (it.to_string(), it.namespace().to_owned());
             for object in sources.iter().flat_map(|it| &it.objects).rev() {
@@ -190,16 +219,15 @@ impl Walker<'_> {
                 let objects = contents.objects.iter().filter(|it| is_of_interest(it));
                 for object in objects.cloned().chain(settings) {
                     self.reached.insert(object.value.origin);
-                    if object.is_application() && object.name() == top_name {
-                        if let Some(root) =
-                            instance.root.as_mut().filter(|it| it.name() == top_name)
-                        {
+                    let is_covered = is_covered || self.scope.covers(object.file());
+                    is_parent |= is_covered && !object.is_settings();
+                    if is_top(&object) {
+                        if let Some(root) = instance.root.as_mut().filter(|it| is_top(it)) {
                             *root = object;
                             instance.root_syncs_itself = true;
                         }
                         continue;
                     }
-                    let is_covered = is_covered || self.scope.covers(object.file());
                     let is_other = |it: &&(usize, Origin)| **it != (index, object.value.origin);
                     if let Some((_, first)) = met
                         .get(&name(&object))
@@ -207,35 +235,158 @@ impl Walker<'_> {
                         .filter(|_| object.is_argocd())
                     {
                         let twice = format!("is also synced from {first}, which was taken instead");
-                        self.dead.push(object.note(&twice));
+                        (self.dead)
+                            .extend((*first != object.value.origin).then(|| object.note(&twice)));
                         continue;
                     }
                     if object.is_argocd() && object.kind() != PROJECT {
                         taken.insert(id(&object.value), (object.clone(), is_covered));
                     }
-                    let is_known = |it: &Member| it.object.value.origin == object.value.origin;
+                    let is_known = |it: &Member| it.object.id() == object.id();
                     instance
                         .members
                         .retain(|it| it.parent.is_some() || !is_known(it));
                     if is_covered {
-                        is_parent |= object.is_argocd();
                         let parent = Some(application.name().to_owned());
                         instance.members.push(Member { object, parent });
                     }
                 }
             }
-            if is_parent {
+            let is_away = remote(&application.value).is_some_and(|it| Some(it) != home.as_deref())
+                && sources
+                    .iter()
+                    .flat_map(|it| &it.objects)
+                    .any(Object::is_argocd);
+            let obstacle = match () {
+                // A set's template cannot leave out one Application's children.
+                _ if is_generated => Some("it is synced by an Application that a set generates"),
+                _ if is_away => Some("it is synced to the Argo CD of another cluster"),
+                _ => None,
+            };
+            if is_parent
+                && !(instance.parents.iter()).any(|it| it.application.is_same(&application))
+            {
                 instance.parents.push(Parent {
                     application,
-                    is_generated,
+                    obstacle,
                     sources,
                 });
             }
         }
     }
 
+    /// Leaves what is synced only from another revision, or from the hydrator's copy of it. It is
+    /// not applied by hand, and the checkout need not say what is live.
+    fn skip_foreign(&mut self, objects: &[Object]) {
+        let applications = || objects.iter().filter(|it| it.is_application());
+        let mut foreign = Vec::new();
+        for application in applications() {
+            let dry = &application.value["spec"]["sourceHydrator"]["drySource"];
+            let others = (sources(&application.value).iter())
+                .filter(|it| !self.repo.has_revision(it["targetRevision"].text()));
+            for source in others
+                .chain([dry])
+                .filter(|it| self.repo.is_at(it["repoURL"].text()))
+            {
+                let mut here = source.clone();
+                here.remove("targetRevision");
+                let contents = self
+                    .repo
+                    .contents(&object! { "spec": object! { "source": here } });
+                let held = contents.into_iter().flat_map(|it| it.objects);
+                let held = held.filter(|it| is_of_interest(it) && !it.is_same(application));
+                foreign.extend(held.map(|object| (application, object)));
+            }
+        }
+        if foreign.is_empty() {
+            return;
+        }
+        let contents = applications().flat_map(|it| self.repo.contents(&it.value));
+        let synced = BTreeSet::from_iter(contents.flat_map(|it| it.objects).map(|it| it.id()));
+        for (application, object) in foreign.iter().filter(|(_, it)| !synced.contains(&it.id())) {
+            self.reached.insert(object.value.origin);
+            let text = format!("is left as it is: {application} syncs it from another revision");
+            self.skipped
+                .extend(self.scope.covers(object.file()).then(|| object.note(&text)));
+        }
+    }
+
+    /// The Applications that nothing syncs but they themselves.
+    fn self_syncing(&mut self, objects: &[Object]) -> Vec<Instance> {
+        let mut instances = Vec::new();
+        for object in objects.iter().filter(|it| it.is_application()) {
+            if self.reached.contains(&object.value.origin) || !self.scope.covers(object.file()) {
+                continue;
+            }
+            let contents = self.repo.contents(&object.value);
+            let mut held = contents.iter().flat_map(|it| &it.objects);
+            if let Some(own) = held.find(|it| it.id() == object.id()) {
+                let mut instance = Instance {
+                    folder: RepoPath::parent(own.file()).to_owned(),
+                    file: own.file(),
+                    home: instances::home(own),
+                    ..Instance::default()
+                };
+                self.add_by_hand(&mut instance, own.clone());
+                instances.push(instance);
+            }
+        }
+        instances
+    }
+
+    /// Whatever applies a root applies all that is in its file, or in the kustomization beside it.
+    fn add_siblings(&mut self, objects: &[Object], instance: &mut Instance) {
+        if instance.root.is_none() {
+            return;
+        }
+        let built = Contents::of(&self.repo.kustomized(RepoPath::parent(instance.file))).objects;
+        let has_root = built.iter().any(|it| it.file() == instance.file);
+        let built = built
+            .into_iter()
+            .filter(|it| has_root && self.scope.covers(it.file()));
+        let beside = objects.iter().filter(|it| it.file() == instance.file);
+        for object in Vec::from_iter(built.chain(beside.cloned())) {
+            if object.is_argocd() && !self.reached.contains(&object.value.origin) {
+                self.add_by_hand(instance, object);
+            }
+        }
+    }
+
+    fn add_by_hand(&mut self, instance: &mut Instance, object: Object) {
+        self.reached.insert(object.value.origin);
+        let known = instance
+            .members
+            .iter()
+            .map(|it| &it.object)
+            .chain(&instance.root);
+        let twin = known
+            .filter(|it| it.is_argocd())
+            .find(|it| it.is_same(&object));
+        match twin.map(|it| it.value.origin) {
+            _ if instance
+                .members
+                .iter()
+                .any(|it| it.object.id() == object.id()) => {}
+            Some(first) => (self.dead).push(object.note(&format!("is taken from {first} instead"))),
+            None => {
+                instance.members.push(Member {
+                    object: object.clone(),
+                    parent: None,
+                });
+                if object.is_argocd() && object.kind() != PROJECT {
+                    self.walk(instance, object, true);
+                }
+            }
+        }
+    }
+
     /// What no root syncs is dead, unless there is no root or the user pointed at it.
-    fn add_unreached(&mut self, objects: &[Object], instances: &mut Vec<Instance>) {
+    fn add_unreached(
+        &mut self,
+        objects: &[Object],
+        charts: &BTreeSet<String>,
+        instances: &mut Vec<Instance>,
+    ) {
         let live_files: Vec<_> = (instances.iter().flat_map(|it| &it.members))
             .map(|member| member.object.file())
             .chain(instances.iter().flat_map(|it| &it.root).map(Object::file))
@@ -254,9 +405,37 @@ impl Walker<'_> {
         let is_by_hand = |file: &str| by_hand.iter().any(|path| RepoPath::is_within(file, path));
 
         let mut groups = self.overlays(&is_by_hand);
-        let loose = objects.iter().filter(|it| is_by_hand(it.file()));
+        let applications = objects.iter().filter(|it| it.is_application());
+        let folders = applications.flat_map(|it| self.repo.sources(&it.value));
+        let folders = Vec::from_iter(folders.filter_map(|it| Some(it.folder?.path.clone())));
+        // What a kustomization passes over is not applied by hand either, unless the user says so.
+        let is_passed = |file: &str| {
+            let beside = |name: &&str| {
+                self.repo
+                    .has(&RepoPath::join([RepoPath::parent(file), name]))
+            };
+            !by_hand.contains(&file) && KUSTOMIZATION_FILES.iter().any(beside)
+        };
+        let loose = (objects.iter()).filter(|it| is_by_hand(it.file()) && !is_passed(it.file()));
         let loose = loose.filter(|it| !self.reached.contains(&it.value.origin));
-        groups.push((String::new(), loose.cloned().collect()));
+        let mut loose = Vec::from_iter(loose.cloned());
+        for chart in charts
+            .iter()
+            .filter(|it| !self.read.contains(*it) && !folders.contains(it))
+        {
+            let manifest = RepoPath::join([chart, "Chart.yaml"]);
+            // Its values are a guess, so the user has to name it.
+            if !self.scope.0.contains(chart) {
+                let text = "no Application syncs this chart of Argo CD's objects";
+                self.dead.push(Note::in_file(&manifest, 1, text));
+                continue;
+            }
+            for contents in self.repo.installed(chart) {
+                self.skipped.extend(contents.unreadable);
+                loose.extend(contents.objects.into_iter().filter(Object::is_argocd));
+            }
+        }
+        groups.push((String::new(), loose));
         for (folder, group) in groups.into_iter().filter(|(_, it)| !it.is_empty()) {
             let is_taken = |instance: &Instance, new: &Object| {
                 let mut known = instance.members.iter().map(|it| &it.object);
@@ -277,23 +456,7 @@ impl Walker<'_> {
                 continue;
             };
             for object in group {
-                self.reached.insert(object.value.origin);
-                let is_same = |it: &Member| it.object.value.origin == object.value.origin;
-                match is_taken(instance, &object) {
-                    _ if instance.members.iter().any(is_same) => {}
-                    Some(first) => {
-                        (self.dead).push(object.note(&format!("is taken from {first} instead")));
-                    }
-                    None => {
-                        instance.members.push(Member {
-                            object: object.clone(),
-                            parent: None,
-                        });
-                        if object.is_argocd() && object.kind() != PROJECT {
-                            self.walk(instance, object, true);
-                        }
-                    }
-                }
+                self.add_by_hand(instance, object);
             }
         }
 

@@ -5,7 +5,7 @@ use argosmith_model::Value;
 
 use super::pod::whole;
 use crate::commands::import::canonical::{
-    WAVE, has_usual_retry, is_default_option, without_usual_backoff,
+    WAVE, has_usual_retry, is_default_option, is_text_needed, without_usual_backoff,
 };
 use crate::commands::import::read::repo::Repo;
 use crate::commands::import::target::Target;
@@ -193,12 +193,19 @@ pub fn add_sources(
         .first()
         .map_or(application.origin, |it| it.origin);
     match blocks.len() {
+        0 => {}
         1 => block.set_at("source", blocks.remove(0), origin),
         _ => block.set_at("sources", blocks, origin),
     }
 }
 
-fn source(source: &Value, application: &Value, name: &str, target: &Target, repo: &Repo) -> Block {
+pub fn source(
+    source: &Value,
+    application: &Value,
+    name: &str,
+    target: &Target,
+    repo: &Repo,
+) -> Block {
     let is_chart = !source["chart"].text().is_empty();
     let mut block = Block::new(match repo.source(source).tool().map(Tool::key) {
         _ if is_chart => "helm",
@@ -284,7 +291,7 @@ fn helm(block: &mut Block, helm: &Value, application: &Value, name: &str) {
         block.take("release_name", &release);
     }
     block.take("value_files", &helm["valueFiles"]);
-    if block.take("values", &inline_values(helm).unwrap_or_default()) {
+    if !is_text_needed(helm) && block.take("values", &inline_values(helm).unwrap_or_default()) {
         block.set("inline_values", true);
     }
     block.take("parameters", &pairs(&helm["parameters"]));

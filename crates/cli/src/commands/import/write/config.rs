@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use argosmith_model::{Origin, Shape, Value};
+use argosmith_model::{Origin, Value};
 
+use super::prototypes::{lift_blocks, lift_prototypes};
 use crate::tools::rustfmt;
 use crate::workspace::rust::{Block, Expr, Field, comment, identifier};
 
@@ -26,16 +27,6 @@ const MODULES: [(&str, &str); 8] = [
         "The Secrets that the fleet refers to, and who provides each.",
     ),
     ("sets", "ApplicationSets."),
-];
-
-/// Fields that say which declaration it is, and so are never shared.
-const OWN_FIELDS: [&str; 6] = [
-    "name",
-    "app_name",
-    "release_name",
-    "source",
-    "sources",
-    "allow",
 ];
 
 /// A `#[declare]` function.
@@ -134,7 +125,7 @@ impl Config {
             }
             let mut body = String::new();
             if lift && ["apps", "pools"].contains(&module) {
-                body += &lift_prototype(&mut own);
+                body += &lift_prototypes(&mut own, module == "pools");
                 body += &lift_blocks(&mut own, "sync");
             }
             for declaration in own {
@@ -223,78 +214,8 @@ impl Block {
     }
 }
 
-fn function(head: &str, name: &str, block: Block) -> String {
+pub fn function(head: &str, name: &str, block: Block) -> String {
     let returned = block.kind().map_or("", |kind| kind.type_name);
     let call = Expr::from(block).print(4, 0);
     format!("\n{head}fn {name}() -> {returned} {{\n    {call}\n}}\n")
-}
-
-/// Moves into `standard()` the values that all declarations have. Where each has the field and
-/// its own value would replace the prototype's whole, it is enough that most of them agree.
-fn lift_prototype(declarations: &mut [Declaration]) -> String {
-    let [first, _, ..] = &*declarations else {
-        return String::new();
-    };
-    let mut shared = Block::new(first.block.name);
-    for name in first.block.fields.iter().map(|field| field.name) {
-        let all: Option<Vec<_>> = declarations.iter().map(|it| it.block.get(name)).collect();
-        let Some(all) = all.filter(|_| !OWN_FIELDS.contains(&name)) else {
-            continue;
-        };
-        let mut votes = BTreeMap::new();
-        for field in &all {
-            votes
-                .entry(field.value.print(0, 0))
-                .or_insert((0, *field))
-                .0 += 1;
-        }
-        let merges = matches!(
-            shared.shape_of(name),
-            Some(Shape::Map(..) | Shape::Block(_) | Shape::Values)
-        );
-        let needed = if merges { all.len() } else { all.len() / 2 + 1 };
-        let agreed = votes.into_values().find(|(count, _)| *count >= needed);
-        shared.fields.extend(agreed.map(|(_, field)| field.clone()));
-    }
-    if shared.fields.is_empty() {
-        return String::new();
-    }
-    for Declaration { block, .. } in declarations {
-        block.fields.retain(|field| !shared.fields.contains(field));
-        block.base = Some("standard()".to_owned());
-    }
-    let head =
-        "/// What they share. It has no `#[declare]`, so it deploys nothing by itself.\npub ";
-    function(head, "standard", shared)
-}
-
-/// Moves each value of `field` that several declarations have into a function.
-fn lift_blocks(declarations: &mut [Declaration], field: &'static str) -> String {
-    let (mut text, mut count) = (String::new(), 0);
-    for index in 0..declarations.len() {
-        let value = declarations[index]
-            .block
-            .get(field)
-            .map(|it| it.value.clone());
-        let Some(Expr::Block(shared)) = value.clone() else {
-            continue;
-        };
-        let has_it =
-            |it: &&mut Declaration| it.block.get(field).map(|it| &it.value) == value.as_ref();
-        let users: Vec<_> = declarations.iter_mut().filter(has_it).collect();
-        if users.len() > 1 && shared.fields.len() > 1 {
-            count += 1;
-            let number = if count == 1 {
-                String::new()
-            } else {
-                format!("_{count}")
-            };
-            let name = format!("standard_{field}{number}");
-            for user in users {
-                user.block.set(field, Expr::code(format!("{name}()")));
-            }
-            text += &function("", &name, shared);
-        }
-    }
-    text
 }

@@ -6,13 +6,15 @@ pub mod config;
 mod pod;
 mod pool;
 mod project;
+mod prototypes;
 mod runners;
+mod set;
 mod typed;
 
 use std::collections::BTreeMap;
 
-use argosmith_argocd::Project;
 use argosmith_argocd::object::{APPLICATION_SET, PROJECT};
+use argosmith_argocd::{Project, Tool, sources};
 use argosmith_model::{Origin, Value, object};
 
 use self::app::Defaults;
@@ -23,7 +25,7 @@ use super::read::item::{Item, Role, remote};
 use super::read::object::Object;
 use super::read::repo::Repo;
 use super::read::site::Site;
-use super::remainder::Remainder;
+use super::remainder::{Remainder, with_sources};
 use super::target::Target;
 use crate::workspace::rust::{Block, Expr};
 
@@ -34,6 +36,8 @@ pub struct Draft {
     pub expectations: Vec<Expectation>,
     /// For each site, its root's name and that of the app which syncs the root's other objects.
     pub roots: Vec<(String, Option<String>)>,
+    /// The apps that lost objects, so that a source of theirs may have none left.
+    pub emptied: Vec<Id>,
 }
 
 struct Writer<'a> {
@@ -130,10 +134,13 @@ impl<'a> Writer<'a> {
     fn own_cluster(&mut self) {
         let site = self.site();
         let is_taken = |name: &str| site.items.iter().any(|it| it.object.name() == name);
-        let root = (site.root.as_ref()).map_or_else(
-            || free_name("bootstrap", is_taken),
-            |it| it.name().to_owned(),
-        );
+        // Should two sites be one Argo CD after all, roots of one name would prune each other.
+        let wanted = match self.sites {
+            [_] => "bootstrap".to_owned(),
+            _ => format!("bootstrap-{}", site.name),
+        };
+        let root = (site.root.as_ref())
+            .map_or_else(|| free_name(&wanted, is_taken), |it| it.name().to_owned());
         let install = self.items().find_map(|(index, item)| match &item.role {
             Role::Argocd(release) => Some((index, &item.object, release)),
             _ => None,
@@ -225,18 +232,18 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// `project`, also allowing the config's repository if its pools now take values from there.
+    /// `project`, also allowing the repositories that its releases now come from.
     fn widened(&self, project: &Object) -> Value {
         let mut value = project.value.clone();
-        let is_member = |application: &Value| application["spec"]["project"] == project.name();
-        let needs_it = self.items().any(|(_, item)| match &item.role {
-            Role::Pools(pools) => pools.iter().any(|pool| is_member(&pool.application)),
-            Role::Controller(_) | Role::Argocd(_) => is_member(&item.object.value),
-            Role::Plain | Role::Left => false,
-        });
-        if needs_it && !Project::new(&value).permits_source(&self.target.url) {
-            let sources = value.entry("spec").entry("sourceRepos");
-            sources.items_mut().push(self.target.url.as_str().into());
+        for (application, release) in self.items().flat_map(|(_, item)| item.releases()) {
+            for url in release.new_repositories(self.target) {
+                if application["spec"]["project"] == project.name()
+                    && !Project::new(&value).permits_source(url)
+                {
+                    let sources = value.entry("spec").entry("sourceRepos");
+                    sources.items_mut().push(url.into());
+                }
+            }
         }
         value
     }
@@ -288,7 +295,8 @@ impl<'a> Writer<'a> {
         for (index, item) in self.items() {
             match (&item.role, item.object.kind()) {
                 (Role::Pools(pools), _) => self.pools(index, &item.object, pools),
-                (Role::Plain, APPLICATION_SET) => self.set(index, &item.object),
+                (Role::Set(typed), _) => self.set(index, &item.object, Some(typed)),
+                (Role::Plain, APPLICATION_SET) => self.set(index, &item.object, None),
                 (Role::Plain, kind) if kind != PROJECT => {
                     let (application, is_empty) = self.remainder(&item.object);
                     let id = self.app(&application, Some(index));
@@ -298,6 +306,7 @@ impl<'a> Writer<'a> {
                         false => "",
                     };
                     self.draft.config.declarations[id].doc = doc.to_owned();
+                    self.draft.emptied.extend((!doc.is_empty()).then_some(id));
                 }
                 _ => {}
             }
@@ -307,8 +316,7 @@ impl<'a> Writer<'a> {
 
     /// `application` without the converted objects that it syncs, and whether none is left.
     fn remainder(&mut self, application: &Object) -> (Value, bool) {
-        let mut parents = self.site().parents.iter();
-        let Some(parent) = parents.find(|it| it.application.name() == application.name()) else {
+        let Some(parent) = self.site().parent(application.name()) else {
             return (application.value.clone(), false);
         };
         let remainder = Remainder::of(self.site(), parent, self.target);
@@ -316,7 +324,14 @@ impl<'a> Writer<'a> {
             .config
             .data
             .extend(remainder.files.iter().cloned());
-        (remainder.applied_to(&application.value), remainder.is_empty)
+        let is_untouched = remainder.sources == sources(&application.value);
+        match is_untouched {
+            true => (application.value.clone(), false),
+            false => (
+                with_sources(&application.value, &remainder.sources),
+                remainder.is_empty,
+            ),
+        }
     }
 
     fn root_remainder(&mut self) {
@@ -330,9 +345,19 @@ impl<'a> Writer<'a> {
         let is_taken = |name: &str| self.site().items.iter().any(|it| it.object.name() == name);
         let name = free_name(&format!("{}-resources", root.name()), is_taken);
         *application.entry("metadata") = object! { "name": &name };
+        // A release is named after its Application.
+        let mut all = sources(&application).to_vec();
+        for source in &mut all {
+            let is_chart = self.repo.source(source).tool() == Some(Tool::Helm);
+            if is_chart && source["helm"]["releaseName"].text().is_empty() {
+                source.entry("helm").set("releaseName", root.name());
+            }
+        }
+        let application = with_sources(&application, &all);
         let id = self.app(&application, None);
         self.draft.config.declarations[id].doc =
             format!("What else `{}` synced from its old folder.", root.name());
+        self.draft.emptied.push(id);
         self.draft.roots[self.site].1 = Some(name);
     }
 
@@ -350,24 +375,6 @@ impl<'a> Writer<'a> {
         let id = self.declare("apps", &name, block, application.origin);
         self.expect(id, item, application, Form::Same);
         id
-    }
-
-    fn set(&mut self, item: usize, set: &Object) {
-        let name = self.free_name("sets", set.name());
-        let mut block = Block::new("application_set").with("name", &name);
-        if name != set.name() {
-            block.set("set_name", set.name());
-        }
-        let hub = self.cluster(&Value::NULL);
-        block.set("managed_by", self.draft.config.call(hub));
-        project::set_fields(&mut block, &set.value, self.target);
-        // The rules check what it generates, so they must know of those clusters and projects.
-        for application in self.repo.generated_by(&set.value) {
-            self.cluster(&application);
-            self.project(&application["spec"]["project"]);
-        }
-        let id = self.declare("sets", &name, block, set.value.origin);
-        self.expect(id, Some(item), &set.value, Form::Same);
     }
 
     fn health_checks(&mut self) {

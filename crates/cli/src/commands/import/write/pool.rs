@@ -29,7 +29,7 @@ pub fn fields(config: &mut Config, block: &mut Block, pool: &Pool) {
         ("labels", "scaleSetLabels"),
     ];
     block.take_all(&values, &fields);
-    let (min, max) = (&values["minRunners"], &values["maxRunners"]);
+    let (min, max) = (&pool.release.values["minRunners"], &values["maxRunners"]);
     let range = match (min.as_i64(), max.as_i64()) {
         (None, None) => None,
         (min, None) => Some(format!("{}..", min.unwrap_or(0))),

@@ -1,11 +1,10 @@
-//! AppProjects and ApplicationSets, as `project!` and `application_set!`.
+//! AppProjects, as `project!`.
 
 use argosmith_model::Value;
 
 use super::app::group_kind;
 use super::pod::whole;
 use crate::commands::import::canonical::WAVE;
-use crate::commands::import::target::Target;
 use crate::workspace::rust::{Block, Expr};
 
 /// Adds all but its name and clusters.
@@ -67,81 +66,11 @@ pub fn project_fields(block: &mut Block, project: &Value) {
     metadata(block, project);
 }
 
-/// Adds all but its name and cluster. Its template goes into `patch` as it is, since only there
-/// does it keep its dialect.
-pub fn set_fields(block: &mut Block, set: &Value, target: &Target) {
-    let generators = &set["spec"]["generators"];
-    whole(block, "generators", generators, |it| {
-        Some(generator(it, target).map_or_else(|| Expr::Values(it.clone()), Expr::from))
-    });
-    block.take("template_patch", &set["spec"]["templatePatch"]);
-    let wave = set["metadata"]["annotations"][WAVE]
-        .scalar_text()
-        .parse::<i64>();
-    block.take("wave", &wave.ok().filter(|wave| *wave != 0).into());
-    metadata(block, set);
-}
-
-fn metadata(block: &mut Block, object: &Value) {
+pub fn metadata(block: &mut Block, object: &Value) {
     let mut metadata = object["metadata"].clone();
     metadata.entry("annotations").remove(WAVE);
     block.take_all(
         &metadata,
         &[("labels", "labels"), ("annotations", "annotations")],
     );
-}
-
-/// A typed generator, if it can say all that `entry` does.
-fn generator(entry: &Value, target: &Target) -> Option<Block> {
-    let [(kind, body)] = entry.entries() else {
-        return None;
-    };
-    let has_only = |value: &Value, keys: &[&str]| {
-        (value.entries().iter()).all(|(key, _)| keys.contains(&key.as_str()))
-    };
-    // In a typed generator `{{` is literal.
-    if entry.to_string().contains("{{") {
-        return None;
-    }
-    match kind.as_str() {
-        "list" if has_only(body, &["elements"]) => Some(Block::of(
-            "list_generator",
-            body,
-            &[("elements", "elements")],
-        )),
-        "clusters" if has_only(body, &["selector", "values"]) => {
-            let selector = &body["selector"];
-            let mut block = Block::of("cluster_generator", selector, &[("labels", "matchLabels")]);
-            block.take("values", &body["values"]);
-            has_only(selector, &["matchLabels"]).then_some(block)
-        }
-        "git" if has_only(body, &["repoURL", "revision", "directories", "files"]) => {
-            let mut block = Block::new("git_generator");
-            let is_here = body["repoURL"] == target.url.as_str();
-            let root = if is_here && !target.folder.is_empty() {
-                "/"
-            } else {
-                ""
-            };
-            for key in ["directories", "files"] {
-                for pattern in body[key].items() {
-                    let field = if pattern["exclude"] == true {
-                        "exclude"
-                    } else {
-                        key
-                    };
-                    let path = format!("{root}{}", pattern["path"].text());
-                    block.push(field, &path, pattern.origin);
-                }
-            }
-            if !is_here {
-                block.take("repo", &body["repoURL"]);
-            }
-            if !is_here || body["revision"] != target.revision.as_str() {
-                block.take("revision", &body["revision"]);
-            }
-            Some(block)
-        }
-        _ => None,
-    }
 }

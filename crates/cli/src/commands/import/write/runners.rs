@@ -6,16 +6,15 @@ use argosmith_model::{Origin, RepoPath, Value};
 use super::app::{self, Defaults};
 use super::{Writer, pool};
 use crate::commands::import::proof::Form;
-use crate::commands::import::read::chart::{Release, Wrapper};
+use crate::commands::import::read::chart::{ARC_CHARTS, Release, Wrapper};
 use crate::commands::import::read::credentials;
 use crate::commands::import::read::item::Pool;
-use crate::commands::import::read::object::Object;
+use crate::commands::import::read::object::{Object, SCALE_SET};
 use crate::commands::import::target::Location;
 use crate::workspace::checkout::repository_id;
 use crate::workspace::rust::{Block, Expr};
 
 const WORKFLOWS: &str = ".github/workflows";
-const ARC_CHARTS: &str = "ghcr.io/actions/actions-runner-controller-charts";
 
 impl Writer<'_> {
     pub(super) fn controller(&mut self, item: usize, application: &Object, release: &Release) {
@@ -90,6 +89,10 @@ impl Writer<'_> {
                     Block::new("wrapper_chart").with("path", &path),
                 );
             }
+            for source in &release.further {
+                let extra = app::source(source, application, name.text(), self.target, self.repo);
+                block.push("extra_sources", extra, source.origin);
+            }
             app::delivery(&mut block, application, Defaults::Pool);
             let id = self.declare("pools", name.text(), block, application.origin);
             self.expect(
@@ -107,9 +110,12 @@ impl Writer<'_> {
 
     /// Where the config finds a pool's wrapper chart, if it keeps one.
     ///
-    /// A workspace outside the repository cannot read the chart. It gets a copy if the chart has
-    /// templates of its own, and otherwise does as well with ARC's chart alone.
+    /// One without templates goes: its values are now the pool's, and would come back from it when
+    /// a field is removed. A workspace outside the repository gets a copy of the chart.
     fn wrapper_path(&mut self, wrapper: &Wrapper) -> Option<String> {
+        if !wrapper.adds_objects {
+            return None;
+        }
         if self.target.location == Location::Inside {
             let root = if self.target.folder.is_empty() {
                 ""
@@ -118,7 +124,7 @@ impl Writer<'_> {
             };
             return Some(format!("{root}{}", wrapper.path));
         }
-        if !wrapper.adds_objects || wrapper.path == "." {
+        if wrapper.path == "." {
             return None;
         }
         let mut copies = Vec::new();
@@ -155,9 +161,13 @@ impl Writer<'_> {
         }
     }
 
-    /// Scale sets that are written out in full stay in their folders.
+    /// Scale sets that stay in their folders still take jobs.
     pub(super) fn scale_sets(&mut self) {
-        for scale_set in &self.site().scale_sets {
+        let left = self.site().items.iter().filter(|it| !it.is_converted());
+        for scale_set in left
+            .map(|it| &it.object)
+            .filter(|it| it.kind() == SCALE_SET)
+        {
             let spec = &scale_set.value["spec"];
             let name = spec["runnerScaleSetName"].clone().or(scale_set.name());
             let labels = [&name]

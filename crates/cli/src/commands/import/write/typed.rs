@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use argosmith_model::{KindInfo, Shape, Value};
+use argosmith_model::{KindInfo, PARAMETER_MARK, Shape, Value};
 
 use crate::workspace::rust::{Block, Expr};
 
@@ -66,7 +66,9 @@ pub fn convert(shape: &Shape, value: &Value) -> Option<Expr> {
         }
         Shape::Text(info) => {
             let text = value.scalar_text();
-            let fits = !value.is_map() && !value.is_list() && (info.check)(&text).is_ok();
+            let fits = !value.is_map()
+                && !value.is_list()
+                && (text.contains(PARAMETER_MARK) || (info.check)(&text).is_ok());
             fits.then(|| Expr::from(&text))
         }
         Shape::Choice(choice) => {

@@ -55,21 +55,9 @@ const ARC_CHARTS: &str = "gha-runner-scale-set";
 
 impl Renderer for ToolRenderer<'_> {
     fn render(&self, jobs: &[Job<'_>]) -> Vec<Option<Rendering>> {
-        let render =
-            |job: &Job<'_>| {
-                matches!(job.source.tool(), Some(Tool::Helm | Tool::Kustomize)).then(|| match self
-                    .examine(job, &(self.capabilities)(job.application), Purpose::Objects)
-                    .objects
-                {
-                    Ok(objects) => Rendering::Whole(objects.into()),
-                    Err(Failure::Refused(message)) => Rendering::Refused(message),
-                    Err(absent @ Failure::NoChart(_)) => Rendering::Refused(absent.to_string()),
-                    Err(Failure::Beyond(cause) | Failure::Unavailable(cause)) => {
-                        Rendering::Unavailable(cause)
-                    }
-                })
-            };
-        in_parallel(jobs, |job| job.application.qualified_name(), render)
+        self.render_with(jobs, |job, capabilities| {
+            self.examine(job, capabilities, Purpose::Objects)
+        })
     }
 }
 
@@ -91,6 +79,33 @@ impl<'a> ToolRenderer<'a> {
             contents: Mutex::default(),
             searched: Mutex::default(),
         })
+    }
+
+    /// Like [`render`](Renderer::render), with [`examine_steadily`](Self::examine_steadily).
+    pub fn render_steadily(&self, jobs: &[Job<'_>]) -> Vec<Option<Rendering>> {
+        self.render_with(jobs, |job, capabilities| {
+            self.examine_steadily(job, capabilities)
+        })
+    }
+
+    fn render_with(
+        &self,
+        jobs: &[Job<'_>],
+        examine: impl Fn(&Job<'_>, &Capabilities) -> Examination + Sync,
+    ) -> Vec<Option<Rendering>> {
+        let rendering =
+            |job: &Job<'_>| match examine(job, &(self.capabilities)(job.application)).objects {
+                Ok(objects) => Rendering::Whole(objects.into()),
+                Err(Failure::Refused(message)) => Rendering::Refused(message),
+                Err(absent @ Failure::NoChart(_)) => Rendering::Refused(absent.to_string()),
+                Err(Failure::Beyond(cause) | Failure::Unavailable(cause)) => {
+                    Rendering::Unavailable(cause)
+                }
+            };
+        let render = |job: &Job<'_>| {
+            matches!(job.source.tool(), Some(Tool::Helm | Tool::Kustomize)).then(|| rendering(job))
+        };
+        in_parallel(jobs, |job| job.application.qualified_name(), render)
     }
 
     /// Renders one source.
