@@ -2,12 +2,14 @@
 //!
 //! `base` is always the folder from which a finding's places are named.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 use argosmith_model::credential;
 use argosmith_plan::{Finding, Level, Place};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::Outcome;
 use crate::style::{ERROR, STRONG, WARNING, count, printable};
@@ -87,6 +89,11 @@ pub fn outcome(findings: &[Finding]) -> Outcome {
 
 /// What the compiler has shown for it, or else the like, with its line of source.
 pub fn human(finding: &Finding, base: &Path) -> String {
+    human_for("cargo xtask", finding, base)
+}
+
+/// The same, for somebody who runs the command line as `program`.
+pub fn human_for(program: &str, finding: &Finding, base: &Path) -> String {
     if let Some(shown) = &finding.shown {
         return shown.clone();
     }
@@ -113,7 +120,7 @@ pub fn human(finding: &Finding, base: &Path) -> String {
         text += &format!("  help: {}\n", help.join("\n    "));
     }
     if !finding.rule.is_empty() {
-        text += &format!("  more: cargo xtask explain {}\n", inert(&finding.rule));
+        text += &format!("  more: {program} explain {}\n", inert(&finding.rule));
     }
     text + "\n"
 }
@@ -184,14 +191,70 @@ pub fn json(findings: &[Finding], more: impl Serialize) -> Result<String> {
     })?)
 }
 
+/// A log in SARIF 2.1.0, with `notes` as the run's notifications.
+pub fn sarif(findings: &[Finding], notes: &[String]) -> Result<String> {
+    let names = BTreeSet::from_iter(findings.iter().map(|finding| &*finding.rule));
+    let rules = names.into_iter().filter_map(argosmith_rules::rule).map(|rule| {
+        json!({ "id": rule.name, "shortDescription": { "text": crate::manual::summary(rule) } })
+    });
+    let location = |place: &Place| {
+        let encoded = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        json!({ "physicalLocation": {
+            "artifactLocation": { "uri": String::from_iter(place.file.bytes().map(encoded)) },
+            "region": { "startLine": place.line.max(1) },
+        } })
+    };
+    let results = findings.iter().map(|finding| {
+        let place = finding.data.as_ref().or(finding.source.as_ref());
+        json!({
+            "ruleId": finding.rule,
+            "level": finding.level.to_string(),
+            "message": { "text": with_help(finding) },
+            "locations": Vec::from_iter(place.map(location)),
+        })
+    });
+    let notes = (notes.iter()).map(|text| json!({ "level": "note", "message": { "text": text } }));
+    Ok(serde_json::to_string_pretty(&json!({
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "argosmith",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Vec::from_iter(rules),
+            } },
+            "invocations": [{
+                "executionSuccessful": true,
+                "toolExecutionNotifications": Vec::from_iter(notes),
+            }],
+            "results": Vec::from_iter(results),
+        }],
+    }))?)
+}
+
+fn with_help(finding: &Finding) -> String {
+    match finding.help.as_str() {
+        "" => finding.message.clone(),
+        help => format!("{}\nhelp: {help}", finding.message),
+    }
+}
+
+/// A workflow command that only informs.
+pub fn notice(text: &str) -> String {
+    format!("::notice::{}", escaped(text))
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+}
+
 /// A workflow command. GitHub wants places from the top of the repository.
 pub fn annotation(finding: &Finding) -> String {
-    let text = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |value: &str| text(value).replace(':', "%3A").replace(',', "%2C");
+    let property = |value: &str| escaped(value).replace(':', "%3A").replace(',', "%2C");
     let mut properties = Vec::new();
     if let Some(place) = finding.data.as_ref().or(finding.source.as_ref()) {
         properties.push(format!("file={}", property(&place.file)));
@@ -202,12 +265,12 @@ pub fn annotation(finding: &Finding) -> String {
     if !finding.rule.is_empty() {
         properties.push(format!("title={}", property(&finding.rule)));
     }
-    let mut message = finding.message.clone();
-    if !finding.help.is_empty() {
-        message += &format!("\nhelp: {}", finding.help);
-    }
     let properties = properties.join(",");
-    format!("::{} {properties}::{}", finding.level, text(&message))
+    format!(
+        "::{} {properties}::{}",
+        finding.level,
+        escaped(&with_help(finding))
+    )
 }
 
 #[cfg(test)]

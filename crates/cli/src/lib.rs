@@ -12,6 +12,7 @@ pub mod manual;
 #[doc(hidden)]
 pub mod objects;
 mod outcome;
+mod plans;
 #[doc(hidden)]
 pub mod project;
 #[doc(hidden)]

@@ -78,6 +78,8 @@ pub struct Report<'a> {
     problems: &'a mut Vec<Problem>,
     /// The config, if there is one, and the macro calls in it that are known to lack something.
     pub(crate) config: Option<(&'a Plan, &'a HashSet<Origin>)>,
+    /// Whether the repository is plain YAML, which need not hold all that its clusters have.
+    pub(crate) is_plain: bool,
 }
 
 impl<'a> Report<'a> {
@@ -87,6 +89,7 @@ impl<'a> Report<'a> {
             rule,
             problems,
             config: None,
+            is_plain: false,
         }
     }
 
@@ -95,6 +98,14 @@ impl<'a> Report<'a> {
     pub fn is_incomplete(&self, owner: &Owner) -> bool {
         self.config
             .is_some_and(|(_, calls)| calls.contains(&owner.call))
+    }
+
+    /// The help in the words of a config, or in those of plain YAML.
+    pub(crate) fn advice(&self, config: impl Into<String>, yaml: impl Into<String>) -> String {
+        match self.is_plain {
+            true => yaml.into(),
+            false => config.into(),
+        }
     }
 
     /// Where a value was written, for messages.

@@ -133,7 +133,7 @@ pub fn judge_examined(plan: &mut Plan, examined: Examined) -> Vec<Judged> {
 }
 
 /// Drops each problem that another, under the same value, says better.
-fn drop_echoes(catalogue: &Catalogue<'_>, problems: &mut Vec<Problem>) {
+pub(crate) fn drop_echoes(catalogue: &Catalogue<'_>, problems: &mut Vec<Problem>) {
     let root_causes = ROOT_CAUSES.map(|rule| rule.name);
     let found: HashSet<(Origin, Str)> = problems
         .iter()

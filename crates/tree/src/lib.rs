@@ -15,7 +15,7 @@ mod write;
 
 pub use changes::{Change, Changes};
 pub use record::Record;
-pub use snapshot::Snapshot;
+pub use snapshot::{IsOwn, Snapshot};
 pub use text::{Tree, claimed_paths, header, read_back, render, text};
 pub use write::{BARRIER, BARRIER_TEXT, apply};
 

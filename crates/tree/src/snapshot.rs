@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use argosmith_argocd::object::{APPLICATION, argocd_kind};
 use argosmith_argocd::{
     Application, Checkout, Cluster, Clusters, Deployment, File, Instance, Manifest, Overlay,
-    Renderer, Repository, Via, read, sources,
+    Renderer, Repositories, Repository, Via, read, sources,
 };
 use argosmith_model::{Origin, RepoPath, Str, Value};
 
@@ -21,6 +21,26 @@ pub struct Snapshot {
     manifests: String,
     default_branch: Lazy<Option<String>>,
     only: Option<HashSet<String>>,
+    plain: Option<Plain>,
+}
+
+/// Says whether a URL and a revision stand for the repository's own files.
+pub type IsOwn = Arc<dyn Fn(&str, &str) -> bool + Send + Sync>;
+
+/// What stands in for `manifests/` in a repository that no config has written.
+struct Plain {
+    roots: Deployment,
+    is_own: IsOwn,
+}
+
+impl Repositories for Snapshot {
+    fn find(&self, instance: &Instance, url: &str, revision: &str) -> Option<&Checkout> {
+        let is_own = match &self.plain {
+            Some(plain) => (plain.is_own)(url, revision),
+            None => instance.follows(url, revision),
+        };
+        is_own.then_some(&self.checkout)
+    }
 }
 
 impl Snapshot {
@@ -37,6 +57,16 @@ impl Snapshot {
             manifests,
             default_branch: Lazy::new(Box::new(|| None)),
             only: None,
+            plain: None,
+        }
+    }
+
+    /// A repository of plain YAML. In `roots`, each Argo CD has its clusters, and its root comes
+    /// before its other Applications.
+    pub fn plain(repository: Arc<dyn Repository>, roots: Deployment, is_own: IsOwn) -> Snapshot {
+        Snapshot {
+            plain: Some(Plain { roots, is_own }),
+            ..Snapshot::of(repository, ".")
         }
     }
 
@@ -92,14 +122,17 @@ impl Snapshot {
 
     /// The file at `path` under `manifests/`.
     pub fn generated(&self, path: &str) -> Option<Arc<File>> {
-        self.checkout
-            .file(&RepoPath::join([&*self.manifests, path]))
+        let path = RepoPath::join([&*self.manifests, path]);
+        self.plain.is_none().then(|| self.checkout.file(&path))?
     }
 
     /// The files in `folder` under `manifests/`.
     pub(crate) fn generated_in(&self, folder: &str) -> Vec<Arc<File>> {
         let folder = RepoPath::join([&*self.manifests, folder]);
-        self.checkout.files(&folder).unwrap_or_default()
+        match self.plain {
+            Some(_) => Vec::new(),
+            None => self.checkout.files(&folder).unwrap_or_default(),
+        }
     }
 
     /// All that the root of each Argo CD leads to.
@@ -109,6 +142,9 @@ impl Snapshot {
 
     /// The same, with the objects that `renderer` makes.
     pub fn rendered_by(&self, renderer: Option<&dyn Renderer>) -> Deployment {
+        if let Some(plain) = &self.plain {
+            return read(plain.roots.clone(), self, renderer);
+        }
         let mut roots = Deployment::default();
         for entry in self.checkout.list(&self.manifests).unwrap_or_default() {
             let is_wanted = (self.only.as_ref()).is_none_or(|only| only.contains(&entry.name));
@@ -118,7 +154,7 @@ impl Snapshot {
                 roots.applications.push(root);
             }
         }
-        read(roots, &self.checkout, renderer)
+        read(roots, self, renderer)
     }
 
     fn root(&self, name: &str) -> Option<Application> {

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: the time from saving a config to files on disk, beside Jsonnet, CUE and cdk8s.
 
+mod audit;
 mod fleet;
 mod measure;
 mod peers;
@@ -29,6 +30,7 @@ Parts (default: all, in this order):
   render    `check --render` of 200 apps, warm and cold, beside the bare `helm template` calls
   rehearse  `rehearse` of the fleet that `init` writes, with warm caches
   size      `size` of a million jobs
+  audit     `audit` of 500 Applications in plain YAML
 
 It needs Linux and micromamba, and works in target/bench. `rehearse` downloads the charts of Argo CD
 and ARC from upstream, or from the mirror whose URL is in ARGOSMITH_BENCH_CHART_REPO.";
@@ -38,8 +40,8 @@ const RUNS: usize = 9;
 /// The same, for what takes many seconds.
 const SLOW_RUNS: usize = 3;
 
-const PARTS: [&str; 7] = [
-    "cold", "peers", "scale", "files", "render", "rehearse", "size",
+const PARTS: [&str; 8] = [
+    "cold", "peers", "scale", "files", "render", "rehearse", "size", "audit",
 ];
 
 pub fn main(arguments: &[String]) -> ExitCode {
@@ -108,6 +110,9 @@ fn run(arguments: &[String]) -> Result<()> {
     }
     if wanted("size") {
         report_of(&[size::job(&workspace)?], SLOW_RUNS)?;
+    }
+    if wanted("audit") {
+        report(&[audit::job(&bench)?])?;
     }
     Ok(())
 }

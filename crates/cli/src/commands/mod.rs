@@ -1,5 +1,6 @@
 //! One module for each command: flags in, text out. None uses another.
 
+mod audit;
 mod bootstrap;
 mod check;
 mod completions;
@@ -27,6 +28,7 @@ use crate::{Outcome, style};
 
 const EXAMPLES: &str = "\
 Examples:
+  argosmith audit .                 Check a repository of plain YAML
   argosmith init fleet              Start a fleet in fleet/
   argosmith import . --into fleet   Convert this repository's YAML
   cargo xtask generate              Write manifests/ from config/
@@ -64,6 +66,9 @@ enum Command {
     Health(health::Command),
     /// Print the evaluated fleet as JSON
     Export(export::Flags),
+    /// Check any Argo CD repository of plain YAML, with no config
+    #[command(after_help = audit::EXAMPLES)]
+    Audit(audit::Flags),
     /// Start a fleet in a folder
     #[command(after_help = init::EXAMPLES)]
     Init(init::Arguments),
@@ -112,6 +117,7 @@ pub fn main() -> ExitCode {
         Command::Graph(options) => graph::run(&options),
         Command::Explain(flags) => explain::run(&flags),
         Command::Health(command) => health::run(command),
+        Command::Audit(flags) => audit::run(&flags),
         Command::Init(arguments) => init::run(arguments).map(|()| Outcome::Clean),
         Command::New(arguments) => new::run(&arguments).map(|()| Outcome::Clean),
         Command::Import(arguments) => import::run(&arguments),

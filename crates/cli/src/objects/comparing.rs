@@ -22,7 +22,7 @@ use crate::repository::render::{
 const CRD: &str = "CustomResourceDefinition";
 
 /// An Application: the name of its Argo CD, and its own.
-type Id = (String, String);
+pub type Id = (String, String);
 /// The old and the new version of each Application.
 type Pairs<'a> = BTreeMap<Id, [Option<&'a App>; 2]>;
 
@@ -34,12 +34,23 @@ pub fn compare(
     clusters: &Clusters,
     context: &Context,
 ) -> Result<Comparison> {
+    compare_through(BTreeSet::new(), before, after, clusters, context)
+}
+
+/// The same, with `parents` rendered even if they do not change: the Applications that they make may.
+pub fn compare_through(
+    parents: BTreeSet<Id>,
+    before: &Snapshot,
+    after: &Snapshot,
+    clusters: &Clusters,
+    context: &Context,
+) -> Result<Comparison> {
     let declared = |application: &Application| clusters.declared(application);
     let side = |snapshot| Side::new(snapshot, context, &declared);
     let mut run = Run {
         sides: [side(before)?, side(after)?],
         clusters,
-        wanted: BTreeSet::new(),
+        wanted: parents,
         given_up: BTreeSet::new(),
         followed: BTreeSet::new(),
         unrendered: Vec::new(),
@@ -310,7 +321,8 @@ impl Run<'_> {
     }
 }
 
-fn id(application: &Application) -> Id {
+/// What tells it from the others of every Argo CD.
+pub fn id(application: &Application) -> Id {
     (
         application.instance.name.to_string(),
         application.qualified_name(),

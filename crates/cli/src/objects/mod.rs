@@ -17,7 +17,7 @@ use argosmith_plan::handover::{Examined, INVENTORY, Inventory, JUDGE, OBJECTS_FA
 use argosmith_plan::{Finding, OutputFile};
 pub use clusters::Clusters;
 pub use committed::on_disk;
-pub use comparing::compare;
+pub use comparing::{Id, compare, compare_through, id};
 use serde::Serialize;
 
 use crate::project::Evaluation;

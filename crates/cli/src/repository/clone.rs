@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use argosmith_argocd::{Kind, Overlay};
+use argosmith_argocd::{Kind, Overlay, Repository};
 use argosmith_model::RepoPath;
 use argosmith_tree::{Snapshot, Tree};
 
@@ -74,6 +74,15 @@ impl GitClone {
             commit: Some(id),
             notes,
         })
+    }
+
+    /// The commit that `reference` names, and its files.
+    pub fn files_at(&self, reference: &str) -> Result<(String, Arc<dyn Repository>)> {
+        let Some(id) = self.resolve(reference)? else {
+            bail!(self.unknown(reference)?);
+        };
+        let files = commit(&self.git, &id)?;
+        Ok((id, files))
     }
 
     /// The work tree, with `manifests` in place of the generated files on disk.

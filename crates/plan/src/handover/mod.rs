@@ -12,9 +12,8 @@ use argosmith_argocd::{Deployment, Refusal, Rendering};
 use argosmith_model::Value;
 pub use inventory::{Inventory, Listed};
 use serde::{Deserialize, Serialize};
-pub use trace::{leaves, without_secrets};
+pub use trace::{Tracer, leaves, without_secrets};
 
-use self::trace::Tracer;
 use crate::{Noted, Place, Plan};
 
 /// The fact that some Application holds plain or committed objects.

@@ -13,7 +13,7 @@ use super::{Remark, RemarkKind};
 const SHARED_START: usize = 5;
 
 /// What a user gave one source.
-pub(super) struct Tracer<'a> {
+pub struct Tracer<'a> {
     source: &'a Source,
     values: Value,
     /// The keys and origins of each scalar among the values, by its text.
@@ -42,6 +42,7 @@ pub fn without_secrets(source: &Source, message: &str) -> String {
 }
 
 impl<'a> Tracer<'a> {
+    /// Reads the values of `source`.
     pub fn new(source: &'a Source) -> Self {
         let mut values = source.values_over(Value::NULL);
         for parameter in source.spec["helm"]["parameters"].items() {

@@ -61,7 +61,10 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             &here.owner,
             here.name().origin,
             message,
-            "give one of them another `name`, or its own `app_name`",
+            report.advice(
+                "give one of them another `name`, or its own `app_name`",
+                "give one of them another `name`",
+            ),
         );
     }
 }

@@ -62,7 +62,7 @@ fn wrong_group(application: &Application, ignored: &Value) -> Option<(Origin, St
     let (cause, help) = match (written, held.first()) {
         ("", _) if !is_core => (
             format!("without a group this means the core group, which has no {kind}"),
-            format!("add `group = {:?}`", held.first().unwrap_or(&"…")),
+            format!("set `group` to {:?}", held.first().unwrap_or(&"…")),
         ),
         ("core" | "v1", _) => (
             format!("there is no group `{written}`"),
@@ -74,7 +74,7 @@ fn wrong_group(application: &Application, ignored: &Value) -> Option<(Origin, St
         ),
         (_, Some(own)) if is_whole && !held.contains(&written) => (
             format!("this app has no {kind} of the group `{written}`"),
-            format!("write `group = {own:?}`"),
+            format!("set `group` to {own:?}"),
         ),
         _ => return None,
     };

@@ -34,7 +34,10 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     &application.owner,
                     ignored.origin,
                     message,
-                    "add `json_pointers`, `jq_paths` or `managers`",
+                    report.advice(
+                        "add `json_pointers`, `jq_paths` or `managers`",
+                        "add `jsonPointers`, `jqPathExpressions` or `managedFieldsManagers`",
+                    ),
                 );
             }
         }

@@ -50,8 +50,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         .apps
         .iter()
         .map(|app| &plan.deployment.applications[app.application]);
+    let is_plain = report.is_plain;
     let generated = (plan.deployment.applications.iter())
-        .filter(|it| !plan.sets.sets.is_empty() && matches!(it.via, Via::Set(_)));
+        .filter(|it| is_plain || !plan.sets.sets.is_empty() && matches!(it.via, Via::Set(_)));
     let given = applications.chain(generated).flat_map(|one| {
         (one.sources.iter()).map(|source| (&one.owner, source.values_over(Value::NULL)))
     });

@@ -35,6 +35,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let help = match nearest {
             Some(key) if is_misspelt(&path, key) => continue,
             Some(key) => format!("did you mean `{key}`?"),
+            None if report.is_plain => "remove it".into(),
             None => format!("remove it, or add `extra_keys = [{path:?}]` to `helm!`"),
         };
         report.add(&remark.owner, remark.origin, message, help);

@@ -99,6 +99,8 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                     "leave `replicas` out, or add `ignore_difference!(group = {:?}, kind = {kind:?}, json_pointers = [\"/spec/replicas\"])`",
                     target.group
                 );
+                let plain = "leave `replicas` out, or add `/spec/replicas` to the Application's `ignoreDifferences`";
+                let help = report.advice(help, plain);
                 report.add(&target.application.owner, replicas.origin, message, help);
             }
         }

@@ -53,6 +53,9 @@ impl<'a> Contents<'a> {
             "{user} needs {need}, which nothing on `{}` provides, so {}",
             self.name, need.effect
         );
+        if let Some(meant) = gap.meant.as_ref().filter(|_| self.is_partial) {
+            return (message, format!("did you mean `{meant}`?"));
+        }
         let place = match need.namespace {
             "" => String::new(),
             namespace => format!("namespace = {namespace:?}, "),
@@ -95,7 +98,7 @@ impl<'a> Contents<'a> {
         let is_slip = meant.is_some_and(|meant| is_slip(need.name, meant) && !is_used(meant));
         Gap {
             need: place,
-            is_mistake: is_slip || self.is_fleets_own(need),
+            is_mistake: is_slip || !self.is_partial && self.is_fleets_own(need),
             meant: meant.map(Into::into),
         }
     }

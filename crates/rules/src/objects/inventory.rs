@@ -49,6 +49,8 @@ pub(crate) struct Contents<'a> {
     pub(super) unseen: Unseen<'a>,
     /// The sets of every Argo CD.
     pub(super) sets: &'a [Set],
+    /// Whether it may hold objects that nobody has named.
+    pub(super) is_partial: bool,
 }
 
 /// An object of an Application.
@@ -107,6 +109,12 @@ impl<'a> Inventory<'a> {
                 contents.pools.push(pool);
             }
         }
+        self
+    }
+
+    /// The same, for clusters that may hold anything else too.
+    pub(crate) fn partial(mut self) -> Self {
+        (self.clusters.values_mut()).for_each(|contents| contents.is_partial = true);
         self
     }
 

@@ -98,6 +98,16 @@ pub(super) fn service<'a>(
     }
     let backends = cluster.backends(service);
     if backends.is_empty() {
+        // Where other pods may exist, only a selector that is plainly for its own app's is judged.
+        let is_meant = |it: &Held<'_>| {
+            it.pod().is_some_and(|pod| {
+                let mut keys = selector.entries().iter().map(|(key, _)| key.as_str());
+                it.name == service.name || keys.all(|key| !pod["metadata"]["labels"][key].is_null())
+            })
+        };
+        if cluster.is_partial && !cluster.siblings(service).iter().any(is_meant) {
+            return;
+        }
         if !cluster.has_operators_pods(service) && is_essential(cluster, service) == certain {
             let message = format!(
                 "{service} selects `{}`, which no pod in `{}` has, so its requests would fail",
@@ -193,7 +203,7 @@ fn monitor<'a>(cluster: &Contents<'a>, monitor: &Held<'a>, report: &mut Report<'
     };
     let services = Vec::from_iter(neighbours().filter(is_selected));
     let Some(first) = services.first() else {
-        if !cluster.may(monitor, &["create"], "services") {
+        if !cluster.is_partial && !cluster.may(monitor, &["create"], "services") {
             let message = format!("{monitor} selects no Service, so nothing would be scraped");
             let help = "select the labels in a Service's own `metadata`";
             report.add(owner, spec["selector"].origin, message, help);

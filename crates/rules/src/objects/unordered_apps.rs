@@ -69,7 +69,8 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                 let message = format!(
                     "{user} needs {need}, which comes with `{other}`, and `{name}` does not wait for that, so its first sync may fail for good"
                 );
-                let help = advice(own, late.application);
+                let plain = "give this Application a `retry` with a `limit` of 20 or more";
+                let help = report.advice(advice(own, late.application), plain);
                 report.add(&own.owner, need.origin, message, help);
             }
         }

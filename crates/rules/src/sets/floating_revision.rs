@@ -41,6 +41,8 @@ rule! {
 const BRANCHES: [&str; 7] = ["", "HEAD", "main", "master", "develop", "trunk", "latest"];
 
 fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    let field = report.advice("revision", "targetRevision");
+    let pin = format!("give `{field}` a tag or a commit");
     let mut add = |owner, at: &Value, what: String, help: &str| {
         report.add(
             owner,
@@ -78,7 +80,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     &application.owner,
                     at,
                     format!("this follows the newest commit or tag of {}", url.text()),
-                    "give `revision` a tag or a commit",
+                    &pin,
                 );
             }
             for image in source["kustomize"]["images"]

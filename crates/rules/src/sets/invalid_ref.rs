@@ -42,6 +42,7 @@ rule! {
 }
 
 fn check(deployment: &Deployment, report: &mut Report<'_>) {
+    let is_plain = report.is_plain;
     for application in applications(deployment) {
         let mut add = |at: &Value, fault: String, help: &str| {
             report.add(
@@ -106,9 +107,12 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     None => {
                         let help = match nearest(name, names.iter().copied()) {
                             Some(near) => format!("did you mean `${near}`?"),
-                            None => {
-                                format!("add `git_ref!(name = \"{name}\")` to the app's `sources`")
-                            }
+                            None => match is_plain {
+                                true => format!("add a source with `ref: {name}`"),
+                                false => format!(
+                                    "add `git_ref!(name = \"{name}\")` to the app's `sources`"
+                                ),
+                            },
                         };
                         add(file, format!("no source has the ref `{name}`"), &help);
                     }

@@ -113,7 +113,7 @@ fn fault(source: &Value, is_one_of_several: bool) -> Option<(Origin, String, &'s
             url.origin,
             "an `oci://` URL is taken for the whole address, and its `chart` is not looked up"
                 .into(),
-            "drop `oci://`, which `helm!` does for you",
+            "drop `oci://` from the `repoURL`",
         )
     } else if let [(first, _), (second, block), ..] = tools[..] {
         (

@@ -79,7 +79,7 @@ fn fault(key: &str, value: &str, earlier: &[(&str, &str)]) -> Option<(String, St
         let help = match nearest(key, OPTIONS.map(|(name, _)| name)) {
             _ if key == "Force" => "put it in the `argocd.argoproj.io/sync-options` annotation of the object that needs it".into(),
             Some(near) => format!("did you mean `{near}`?"),
-            None => "remove it; `sync!` has a field for each option".into(),
+            None => "remove it".into(),
         };
         return Some((ignored(), help));
     };

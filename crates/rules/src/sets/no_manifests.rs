@@ -52,11 +52,12 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         let Some(folder) = source.folder.as_ref().filter(|_| is_empty) else {
             continue;
         };
-        if source.problems().next().is_some() {
+        // A source that lends its values files has a use without any manifest.
+        if source.problems().next().is_some() || !source.spec["ref"].text().is_empty() {
             continue;
         }
         let help = match &folder.deeper {
-            Some(file) => format!("set `recurse = true` to read subfolders, which hold {file}"),
+            Some(file) => format!("set `recurse` to true to read subfolders, which hold {file}"),
             None => "Argo CD reads .yaml, .yml and .json files whose objects have `apiVersion`, `kind` and `metadata`".into(),
         };
         let message = format!(

@@ -102,18 +102,22 @@ fn permits(
         return true;
     }
     let place = project.place(report, "destinations");
+    let add_to = |field: &str| {
+        let field = report.advice(field, "destinations");
+        format!("add it to the project's `{field}`{place}, or use another project")
+    };
     let (origin, denied, help) = match project.rules.mentions(&cluster.argocd) {
         true => (
             namespace.origin,
             format!("the namespace `{}` on `{}`", namespace.text(), cluster.name),
-            format!("add it to the project's `namespaces`{place}, or use another project"),
+            add_to("namespaces"),
         ),
         false => (
             Some(&application.object["spec"]["project"])
                 .filter(|name| name.origin != project.name_origin())
                 .map_or_else(Default::default, |name| name.origin),
             format!("the cluster `{}`", cluster.name),
-            format!("add it to the project's `clusters`{place}, or use another project"),
+            add_to("clusters"),
         ),
     };
     let message = format!(

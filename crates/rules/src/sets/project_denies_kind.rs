@@ -217,11 +217,16 @@ impl Judge<'_, '_> {
             } else {
                 format!("{group}/{kind}")
             };
+            let place = self.project.place(self.report, key);
+            let help = self.report.advice(
+                format!("allow \"{spelt}\" in the project's `{field}` and `denied_{field}`{place}{alternative}"),
+                format!("allow it in the project's `{key}`, and deny it nowhere{place}"),
+            );
             self.report.add(
                 &self.application.owner,
                 origin,
                 format!("the project `{}` does not allow the kind {spelt}, which this needs, so the sync would fail", self.project.name),
-                format!("allow \"{spelt}\" in the project's `{field}` and `denied_{field}`{}{alternative}", self.project.place(self.report, key)),
+                help,
             );
         }
     }

@@ -74,7 +74,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                 &application.owner,
                 if is_default { source.origin } else { source["repoURL"].origin },
                 format!("the project `{}` does not allow the repository {url}, so Argo CD would refuse the Application", project.name),
-                format!("add \"{url}\" to the project's `sources`{}; a `*` there stops at `/`", project.place(report, "sourceRepos")),
+                format!("add \"{url}\" to the project's `{}`{}; a `*` there stops at `/`", report.advice("sources", "sourceRepos"), project.place(report, "sourceRepos")),
             );
         }
     }

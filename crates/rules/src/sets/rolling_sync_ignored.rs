@@ -66,7 +66,8 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             .settings
             .get(&set.instance.name)
             .map(|argocd| &argocd.params[FLAG]);
-        let (message, help) = if !flag.is_some_and(|flag| *flag == "true" || *flag == true) {
+        let is_on = flag.map_or(report.is_plain, |flag| *flag == "true" || *flag == true);
+        let (message, help) = if !is_on {
             (
                 "progressive syncs are off in this Argo CD, so the Applications would all sync at once",
                 format!(r#"add ("{FLAG}", "true") to the `params` of its `settings!`"#),
@@ -74,7 +75,10 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         } else if automated.is_map() && automated["enabled"] != false {
             (
                 "a rolling sync takes automated sync off its Applications, so they would not heal themselves",
-                "say `sync = sync!(automated = false)` in the template".into(),
+                report.advice(
+                    "say `sync = sync!(automated = false)` in the template",
+                    "remove `automated` from the template",
+                ),
             )
         } else {
             continue;

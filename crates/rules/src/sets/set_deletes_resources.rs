@@ -54,7 +54,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                 &set.owner,
                 preserves.origin.or(finalizer.origin),
                 "the template's finalizer overrides `preserveResourcesOnDeletion`, so removing an Application would still delete what it runs",
-                "say `deletion = Deletion::Keep` in the template, which writes both",
+                report.advice("say `deletion = Deletion::Keep` in the template, which writes both", "remove the finalizer from the template"),
             );
         }
     }

@@ -56,7 +56,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                 &application.owner,
                 metadata.origin.or(first.origin),
                 "Argo CD does not create this namespace, so it would not put these on it",
-                "say `sync!(create_namespace = true)`, or set them wherever the namespace is made",
+                report.advice("say `sync!(create_namespace = true)`, or set them wherever the namespace is made", "add the sync option `CreateNamespace=true`, or set them wherever the namespace is made"),
             );
         }
     }

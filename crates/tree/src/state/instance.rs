@@ -72,7 +72,7 @@ pub fn rendered_instances(
     for set in &deployment.sets {
         let instance = &set.template.instance;
         if let Some(state) = all.get_mut(&*instance.name) {
-            let around = Around::new(&deployment, instance, &snapshot.checkout);
+            let around = Around::new(&deployment, instance, snapshot);
             let known = SetState::new(set, &around, &state.clusters, &snapshot.checkout);
             state
                 .sets

@@ -1,17 +1,10 @@
 //! `plan`: what merging would do to the clusters, for a terminal, a pull request or a tool.
 
-mod entries;
-mod human;
-mod json;
-mod markdown;
-mod objects;
-
 use anyhow::{Result, bail};
 use argosmith_tree::compare::{Unrendered, compare};
 
-pub use self::human::human;
-pub use self::json::json;
-pub use self::markdown::{COMMENT_LIMIT, markdown};
+use crate::plans::unrendered;
+pub use crate::plans::{COMMENT_LIMIT, human, json, markdown};
 use crate::project::Project;
 use crate::repository::GitClone;
 use crate::repository::render::Context;
@@ -81,7 +74,7 @@ pub(super) fn run(flags: &Flags) -> Result<Outcome> {
         let line = |one: &Unrendered| {
             format!(
                 "cannot render {}: {}",
-                objects::unrendered(one),
+                unrendered(one),
                 style::printable(&one.cause)
             )
         };

@@ -66,7 +66,10 @@ impl ToolRenderer<'_> {
             let is_floating = |chart: &Value| {
                 !chart["repo"].is_null() && !is_exact_version(chart["version"].text())
             };
-            remote_parts(&it).next().is_some() || it["helmCharts"].items().iter().any(is_floating)
+            let is_fetched = |patch: &Value| patch["path"].text().contains("://");
+            remote_parts(&it).next().is_some()
+                || it["patches"].items().iter().any(is_fetched)
+                || it["helmCharts"].items().iter().any(is_floating)
         });
         let flags = Vec::from_iter(flags.iter().map(String::as_str));
         let printed =

@@ -84,7 +84,7 @@ fn line(change: &ObjectChange) -> String {
 }
 
 /// The app, and which version of it failed.
-pub(super) fn unrendered(one: &Unrendered) -> String {
+pub fn unrendered(one: &Unrendered) -> String {
     let version = if one.is_base {
         "in the base"
     } else {

@@ -9,6 +9,15 @@ use crate::style::{STRONG, note, printable, wrapped};
 
 /// The plan, with colours that `anstream` strips where they do not belong.
 pub fn human(comparison: &Comparison, base: &str) -> String {
+    written(comparison, base, acknowledgement(comparison, usize::MAX))
+}
+
+/// The same for a repository of plain YAML, which has nowhere to acknowledge a destruction.
+pub fn without_config(comparison: &Comparison, base: &str) -> String {
+    written(comparison, base, None)
+}
+
+fn written(comparison: &Comparison, base: &str, acknowledgement: Option<String>) -> String {
     let mut text = String::new();
     for impact in Impact::ALL {
         let (sign, colour) = match impact {
@@ -54,7 +63,7 @@ pub fn human(comparison: &Comparison, base: &str) -> String {
         }
         text.push('\n');
     }
-    if let Some(declaration) = acknowledgement(comparison, usize::MAX) {
+    if let Some(declaration) = acknowledgement {
         text += &format!(
             "If you mean to destroy these, add this to the config and give a reason:\n\n{declaration}\n"
         );

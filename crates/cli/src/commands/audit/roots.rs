@@ -1,0 +1,218 @@
+//! The objects that nothing in the repository syncs, and so somebody applies.
+//!
+//! No file says which of them go to one cluster. Each is therefore given an Argo CD of its own, and
+//! only projects pass between those.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use argosmith_argocd::object::{APPLICATION, PROJECT, argocd_kind};
+use argosmith_argocd::{Application, Cluster, Clusters, Deployment, Instance, Object, Via};
+use argosmith_model::{Origin, Str, Value, object};
+
+/// By the name of the Argo CD that each is given.
+#[derive(Default)]
+pub struct Roots(BTreeMap<Str, Value>);
+
+impl Roots {
+    /// Those of `written` that no other leads to. `follow` reads what some roots deploy.
+    pub fn among(written: Vec<Value>, follow: impl Fn(Deployment) -> Deployment) -> Roots {
+        let numbered = written.iter().enumerate();
+        let all = Roots(
+            numbered
+                .map(|(at, it)| (at.to_string().into(), it.clone()))
+                .collect(),
+        );
+        let deployment = follow(all.deployment());
+        let mut holders = HashMap::<_, BTreeSet<usize>>::new();
+        for application in &deployment.applications {
+            for object in application.objects().filter(|it| argocd_kind(it).is_some()) {
+                let holders = holders.entry(likeness(object)).or_default();
+                holders.extend(application.instance.name.parse::<usize>());
+            }
+        }
+        let none = BTreeSet::new();
+        let holders =
+            Vec::from_iter((written.iter()).map(|it| holders.get(&likeness(it)).unwrap_or(&none)));
+        // Of several that sync each other, the first stands for all.
+        let is_root = |at: &usize| {
+            (holders[*at].iter()).all(|other| other >= at && holders[*other].contains(at))
+        };
+        let roots = Vec::from_iter((0..written.len()).filter(is_root).map(|at| &written[at]));
+        Roots::named(&roots)
+    }
+
+    fn named(roots: &[&Value]) -> Roots {
+        let short = |root: &Value| match (argocd_kind(root), root["metadata"]["name"].text()) {
+            (Some(APPLICATION), name) => name.to_owned(),
+            (kind, name) => format!("{} {name}", kind.unwrap_or_default()),
+        };
+        let mut counts = HashMap::<_, usize>::new();
+        (roots.iter()).for_each(|root| *counts.entry(short(root)).or_default() += 1);
+        let mut named = BTreeMap::new();
+        for root in roots {
+            let mut name = short(root);
+            if let Some(at) = root.origin.data().filter(|_| counts[&name] > 1) {
+                name += &format!(" in {}", at.file);
+            }
+            while named.contains_key(name.as_str()) {
+                name.push('\'');
+            }
+            named.insert(name.into(), (*root).clone());
+        }
+        Roots(named)
+    }
+
+    pub fn deployment(&self) -> Deployment {
+        let mut deployment = Deployment::default();
+        for (name, root) in &self.0 {
+            let instance = add_instance(&mut deployment, name, root);
+            add_root(&mut deployment, instance, root);
+        }
+        deployment
+    }
+
+    /// The same for a plan, which needs the Argo CDs of the `other` version too, and in each an
+    /// Application that stands for whoever applies the root.
+    pub fn beside(&self, other: &Roots) -> Deployment {
+        let mut deployment = Deployment::default();
+        let only_there = other.0.iter().filter(|it| !self.0.contains_key(it.0));
+        for (name, root) in self.0.iter().chain(only_there) {
+            let instance = add_instance(&mut deployment, name, root);
+            let hand = object! { "metadata": object! { "name": "(by hand)" } };
+            (deployment.applications).push(Application::new(
+                instance.clone(),
+                hand,
+                Via::Bootstrap,
+            ));
+            if self.0.contains_key(name) {
+                add_root(&mut deployment, instance, root);
+            }
+        }
+        deployment
+    }
+}
+
+/// What an object keeps on its way through a kustomization, as far as that tells it from others.
+fn likeness(object: &Value) -> (&str, &str, Origin) {
+    let name = object["metadata"]["name"].text();
+    (object["kind"].text(), name, object["kind"].origin)
+}
+
+fn add_instance(deployment: &mut Deployment, name: &Str, root: &Value) -> Arc<Instance> {
+    let mut clusters = Clusters::default();
+    clusters.register(name, Cluster::local(), false);
+    // A nameless one stands for those that are registered elsewhere.
+    clusters.add(Str::default(), Cluster::default(), false);
+    deployment.clusters.insert(name.clone(), clusters);
+    let namespace = root["metadata"]["namespace"].as_str();
+    Arc::new(Instance {
+        name: name.clone(),
+        namespace: namespace.unwrap_or("argocd").into(),
+        ..Instance::default()
+    })
+}
+
+fn add_root(deployment: &mut Deployment, instance: Arc<Instance>, root: &Value) {
+    let (object, via) = (root.clone(), Via::Root);
+    match argocd_kind(root) {
+        Some(APPLICATION) => {
+            (deployment.applications).push(Application::new(instance, object, via))
+        }
+        _ => deployment.objects.push(Object {
+            instance,
+            object,
+            via,
+            owner: Default::default(),
+        }),
+    }
+}
+
+/// Adds what following the roots leaves open, and the rules need.
+pub fn complete(deployment: &mut Deployment) {
+    for one in (deployment.applications.iter_mut()).filter(|one| one.cluster.is_empty()) {
+        let destination = one.destination();
+        let place = destination["name"].clone().or(&destination["server"]);
+        one.cluster = format!("{} of {}", place.text(), one.instance.name).into();
+    }
+    if !has_alternatives(deployment) {
+        lend_projects(deployment);
+    }
+    add_namesakes(deployment);
+    // A finding about what nobody wrote goes to its owner.
+    let templates = deployment
+        .sets
+        .iter_mut()
+        .map(|set| (set.object.origin, &mut set.template));
+    let applications = deployment
+        .applications
+        .iter_mut()
+        .map(|one| (one.name().origin, one));
+    for (origin, one) in applications.chain(templates) {
+        one.owner.call = origin.or(one.object.origin);
+    }
+    (deployment.objects.iter_mut()).for_each(|one| one.owner.call = one.object.origin);
+}
+
+/// Whether two roots lead to one name, so that they cannot all be for one Argo CD.
+fn has_alternatives(deployment: &Deployment) -> bool {
+    let applications = deployment.applications.iter().map(|it| &it.object);
+    let mut met = HashSet::new();
+    let mut all = applications.chain(deployment.sets.iter().map(|it| &it.object));
+    !all.all(|it| met.insert((it["kind"].text(), it["metadata"]["name"].text())))
+}
+
+/// A project that the repository defines in only one way holds for every Application that names it.
+fn lend_projects(deployment: &mut Deployment) {
+    let mut projects = HashMap::<_, Vec<&Object>>::new();
+    for project in deployment.objects_of(PROJECT) {
+        let name = project.object["metadata"]["name"].text();
+        projects.entry(name).or_default().push(project);
+    }
+    let (mut met, mut lent) = (HashSet::new(), Vec::new());
+    for one in deployment.applications.iter().chain(deployment.templates()) {
+        // Every Argo CD has a `default` of its own.
+        let all = projects
+            .get(one.project())
+            .filter(|_| one.project() != "default");
+        let Some(all) = all.filter(|_| met.insert((&one.instance.name, one.project()))) else {
+            continue;
+        };
+        let is_alike = |it: &&Object| it.object["spec"] == all[0].object["spec"];
+        if (all.iter()).all(|it| it.instance.name != one.instance.name && is_alike(it)) {
+            lent.push(Object {
+                instance: one.instance.clone(),
+                ..all[0].clone()
+            });
+        }
+    }
+    deployment.objects.extend(lent);
+}
+
+/// Only one of the Applications that share a name is followed, and `duplicate-application` needs all.
+fn add_namesakes(deployment: &mut Deployment) {
+    let key =
+        |instance: &Instance, it: &Value| (instance.name.clone(), instance.qualified_name(it));
+    let all = deployment.applications.iter();
+    let followed = HashMap::<_, _>::from_iter(all.map(|it| (key(&it.instance, &it.object), it)));
+    let mut namesakes = Vec::new();
+    for parent in &deployment.applications {
+        for object in (parent.objects()).filter(|it| argocd_kind(it) == Some(APPLICATION)) {
+            let mut object = object.clone();
+            let namespace = parent.key(&object).namespace;
+            object.entry("metadata").set("namespace", &namespace);
+            // A root that syncs a copy of itself is meant to.
+            if followed
+                .get(&key(&parent.instance, &object))
+                .is_some_and(|first| {
+                    first.via != Via::Root
+                        && first.name().origin != object["metadata"]["name"].origin
+                })
+            {
+                let instance = parent.instance.clone();
+                namesakes.push(Application::new(instance, object, parent.as_parent()));
+            }
+        }
+    }
+    deployment.applications.extend(namesakes);
+}

@@ -1,0 +1,128 @@
+//! The audit of one version of a repository.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use argosmith_argocd::object::argocd_kind;
+use argosmith_argocd::{Deployment, Renderer, Repository};
+use argosmith_model::Origin;
+use argosmith_plan::Finding;
+use argosmith_tree::{IsOwn, Snapshot};
+
+use super::identity::Identity;
+use super::rendering::{Sure, Tools};
+use super::roots::{self, Roots};
+use super::scan::scan;
+use super::silence;
+use super::unseen::{Gap, Gaps};
+use crate::objects::{Id, id};
+use crate::repository::render::Context;
+use crate::workspace::checkout::repository_id;
+
+/// One version, with its roots found.
+pub struct Version {
+    files: Arc<dyn Repository>,
+    /// Of the URLs that are taken for its own.
+    pub ids: BTreeSet<String>,
+    is_own: IsOwn,
+    roots: Roots,
+    closed: Vec<(String, &'static str)>,
+}
+
+pub struct Audited {
+    pub findings: Vec<Finding>,
+    pub silenced: usize,
+    pub applications: usize,
+    pub sets: usize,
+    pub gaps: Vec<Gap>,
+    /// The Applications whose charts or kustomizations make objects of Argo CD's.
+    pub parents: BTreeSet<Id>,
+    /// Whether a source that was not rendered may make more of those.
+    pub may_hide_some: bool,
+}
+
+impl Version {
+    pub fn of(files: Arc<dyn Repository>, identity: &Identity) -> Result<Version> {
+        let checkout = argosmith_argocd::Checkout::new(files.clone());
+        let scan = scan(&checkout).map_err(|cause| anyhow!(cause))?;
+        let ids = identity.ids(&checkout, scan.objects.iter());
+        let is_own = identity.is_own(&ids);
+        let roots = Roots::among(scan.objects, |all| {
+            Snapshot::plain(files.clone(), all, is_own.clone()).rendered_by(Some(&Sure))
+        });
+        Ok(Version {
+            files,
+            ids,
+            is_own,
+            roots,
+            closed: scan.closed,
+        })
+    }
+
+    fn snapshot(&self, roots: Deployment) -> Snapshot {
+        Snapshot::plain(self.files.clone(), roots, self.is_own.clone())
+    }
+
+    /// It as one side of a plan.
+    pub fn beside(&self, other: &Version) -> Snapshot {
+        self.snapshot(self.roots.beside(&other.roots))
+    }
+
+    /// Runs the rules; with a `context`, on what Helm and Kustomize make too.
+    pub fn audit(&self, context: Option<&Context>) -> Result<Audited> {
+        let (snapshot, mut gaps) = (self.snapshot(self.roots.deployment()), Gaps::default());
+        let tools = context
+            .map(|it| Tools::new(it, &snapshot.checkout))
+            .transpose()?;
+        let renderer = tools.as_ref().map_or(&Sure as &dyn Renderer, |it| it);
+        let mut deployment = snapshot.rendered_by(Some(renderer));
+        let (applications, sets) = (deployment.applications.len(), deployment.sets.len());
+        let remarks = tools.map(|tools| {
+            tools.finish(&deployment, |one, failed, cause| {
+                gaps.add(one.qualified_name(), failed, &cause);
+            })
+        });
+        roots::complete(&mut deployment);
+        let validation = argosmith_kube::validate(&deployment);
+        gaps.add_unread(&deployment, context.is_some());
+        gaps.add_closed(&deployment, &self.closed);
+        gaps.add_unvalidated(&deployment.applications, &validation);
+        deployment.refusals = validation.refusals;
+
+        let parents = (deployment.sources())
+            .filter(|(_, source)| source.rendered().iter().any(|it| argocd_kind(it).is_some()))
+            .map(|(application, _)| id(application))
+            .collect();
+        let may_hide_some = deployment
+            .sources()
+            .any(|(_, source)| source.needs_rendering());
+        let own = self.own_revisions(&deployment);
+        let remarks = remarks.unwrap_or_default();
+        let mut judged = argosmith_rules::judge_plain(deployment, remarks, self.files.clone());
+        judged.retain(|it| {
+            it.problem.rule != "floating-revision" || !own.contains(&it.problem.origin)
+        });
+        let mut findings = argosmith_rules::findings(judged, "", ".");
+        (findings.iter_mut()).for_each(|finding| finding.source = finding.data.take());
+        Ok(Audited {
+            silenced: silence::apply(&mut findings, &snapshot.checkout),
+            findings,
+            applications,
+            sets,
+            parents,
+            may_hide_some,
+            gaps: gaps.list(),
+        })
+    }
+
+    /// Where sources name a revision of this repository. An Argo CD knows it under one URL, and
+    /// people write it in several ways.
+    fn own_revisions(&self, deployment: &Deployment) -> HashSet<Origin> {
+        let applications = deployment.applications.iter().chain(deployment.templates());
+        (applications.flat_map(|one| one.written_sources()))
+            .filter(|source| self.ids.contains(&repository_id(source["repoURL"].text())))
+            .map(|source| source["targetRevision"].origin.or(source["repoURL"].origin))
+            .collect()
+    }
+}

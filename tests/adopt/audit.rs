@@ -1,0 +1,268 @@
+//! `audit`, on small repositories of plain YAML.
+
+use std::fs;
+use std::process::Command;
+
+use argosmith_tests::{Ran, cli};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const URL: &str = "https://git.example.com/acme/gitops";
+const SETTINGS: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n";
+
+/// Its `path` is on line 10.
+fn application(name: &str, path: &str) -> String {
+    format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {name}\n  \
+         finalizers: [resources-finalizer.argocd.argoproj.io]\nspec:\n  project: default\n  source:\n    \
+         repoURL: {URL}\n    path: {path}\n  destination: {{name: in-cluster, namespace: argocd}}\n  \
+         syncPolicy: {{automated: {{prune: true}}}}\n"
+    )
+}
+
+struct Repo(TempDir);
+
+impl Repo {
+    /// A root that syncs the Application `web`.
+    fn new() -> Repo {
+        let repo = Repo(tempfile::tempdir().unwrap());
+        repo.write("root.yaml", &application("root", "apps"))
+            .write("apps/web.yaml", &application("web", "web"))
+            .write("web/settings.yaml", SETTINGS);
+        repo
+    }
+
+    fn write(&self, path: &str, text: &str) -> &Repo {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        self
+    }
+
+    fn commit(&self) {
+        let commit = "-c user.name=test -c user.email=test@example.com commit --message=base";
+        for line in ["init --initial-branch=main", "add --all", commit] {
+            let mut git = Command::new("git");
+            let output = git.current_dir(&self.0).args(line.split(' ')).output();
+            Ran::from(output.unwrap()).exits(0);
+        }
+    }
+
+    fn audit(&self, flags: &[&str]) -> Ran {
+        let output = cli().arg("audit").arg(self.0.path()).args(flags).output();
+        output.unwrap().into()
+    }
+
+    fn json(&self, flags: &[&str]) -> Value {
+        let ran = self.audit(&[flags, &["--format", "json"]].concat());
+        serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
+    }
+
+    /// Each finding as `rule file:line`.
+    fn found(&self, flags: &[&str]) -> Vec<String> {
+        let line = |it: &Value| {
+            let place = &it["place"];
+            format!("{} {}:{}", it["rule"], place["file"], place["line"]).replace('"', "")
+        };
+        let report = self.json(flags);
+        Vec::from_iter(report["findings"].as_array().unwrap().iter().map(line))
+    }
+}
+
+#[test]
+fn a_finding_has_its_file_and_line_in_every_format() {
+    let repo = Repo::new();
+    let ran = repo.audit(&[]).exits(0);
+    assert_eq!(
+        ran.stdout,
+        "2 Applications and 0 sets: 0 errors, 0 warnings\n"
+    );
+    repo.write("apps/my db.yaml", &application("db", "nowhere"));
+    assert_eq!(repo.found(&[]), ["missing-source-file apps/my db.yaml:10"]);
+    (repo.audit(&[]).exits(1).says("--> apps/my db.yaml:10"))
+        .says("argosmith explain missing-source-file");
+    (repo.audit(&["--format", "github"]).exits(1))
+        .says("::error file=apps/my db.yaml,line=10,title=missing-source-file::");
+    let sarif: Value = serde_json::from_str(&repo.audit(&["--format", "sarif"]).stdout).unwrap();
+    let run = &sarif["runs"][0];
+    let place = &run["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "apps/my%20db.yaml");
+    assert_eq!(place["region"]["startLine"], 10);
+    assert_eq!(
+        run["tool"]["driver"]["rules"][0]["id"],
+        "missing-source-file"
+    );
+}
+
+#[test]
+fn only_a_comment_with_the_rule_and_a_reason_silences() {
+    let (repo, text) = (Repo::new(), application("db", "nowhere"));
+    let url = ["--repo", URL];
+    for (comment, left) in [
+        ("# argosmith: allow missing-source-file: CI adds it", 0),
+        ("# argosmith: allow missing-source-file:", 1),
+        ("# argosmith: allow no-manifests: CI adds it", 1),
+    ] {
+        let beside = text.replace("nowhere", &format!("nowhere {comment}"));
+        let above = text.replace("    path", &format!("    {comment}\n    # more\n    path"));
+        for text in [beside, above.replace('\n', "\r\n")] {
+            let report = repo.write("apps/db.yaml", &text).json(&url);
+            assert_eq!(report["findings"].as_array().unwrap().len(), left, "{text}");
+            assert_eq!(report["silenced"], 1 - left);
+        }
+    }
+}
+
+#[test]
+fn what_the_repository_does_not_hold_is_no_finding_and_is_named() {
+    let repo = Repo::new();
+    let elsewhere = application("far", "web")
+        .replace("project: default", "project: made-elsewhere")
+        .replace("in-cluster", "registered-elsewhere")
+        .replace("    path", "    plugin: {name: tanka}\n    path");
+    let pinned = application("old", "gone").replace("    path", "    targetRevision: v1\n    path");
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: web, namespace: web}\nspec:\n  containers:\n    \
+               - {name: web, image: 'web:1', envFrom: [{configMapRef: {name: web-made-by-hand}}]}\n";
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: each}\nspec:\n  \
+               generators: [{clusters: {selector: {matchLabels: {tier: edge}}}}]\n  template:\n    \
+               metadata: {name: '{{name}}'}\n    spec:\n      project: default\n      \
+               source: {repoURL: 'https://charts.example.com', chart: a, targetRevision: 1.0.0}\n      \
+               destination: {server: '{{server}}'}\n";
+    repo.write("apps/far.yaml", &elsewhere)
+        .write("apps/old.yaml", &pinned)
+        .write("apps/set.yaml", set)
+        .write("web/pod.yaml", pod)
+        .write("terraform/app.yaml", &application("${name}", "x"))
+        // It is for another cluster, for all that the files say.
+        .write("other/web.yaml", &application("web", "web"));
+    assert_eq!(repo.found(&[]), [""; 0]);
+    let unchecked = repo.json(&[])["unchecked"].to_string();
+    for name in ["far", "old", "the set each", "terraform/app.yaml"] {
+        assert!(unchecked.contains(&format!("{name:?}")), "{unchecked}");
+    }
+}
+
+#[test]
+fn faults_between_the_children_of_one_root_are_found() {
+    let repo = Repo::new();
+    repo.write("apps/copy.yaml", &application("copy", "web"))
+        .write("apps/twin.yaml", &application("web", "web"))
+        .write("apps/self.yaml", &application("root", "apps"));
+    let found = repo.found(&[]);
+    assert_eq!(
+        found,
+        [
+            "duplicate-application apps/twin.yaml:4",
+            "shared-object web/settings.yaml:3"
+        ]
+    );
+}
+
+#[test]
+fn a_kustomization_is_followed_and_its_patch_is_no_application() {
+    let repo = Repo::new();
+    let patch = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\nspec:\n  source: {path: nowhere}\n";
+    let kustomization = "resources: [web.yaml]\npatches: [{path: patch.yaml}]\n";
+    repo.write("apps/patch.yaml", patch)
+        .write("apps/kustomization.yaml", kustomization);
+    assert_eq!(
+        repo.found(&["--repo", URL]),
+        ["missing-source-file apps/patch.yaml:5"]
+    );
+    assert_eq!(repo.json(&["--repo", URL])["applications"], 2);
+}
+
+#[test]
+fn a_source_that_only_lends_its_values_needs_no_manifests() {
+    let repo = Repo::new();
+    let sources = format!(
+        "  sources:\n    - {{repoURL: 'https://charts.example.com', chart: db, targetRevision: 1.0.0, \
+         helm: {{valueFiles: [$own/db/values.yaml]}}}}\n    - ref: own\n      repoURL: {URL}\n      path"
+    );
+    let source = format!("  source:\n    repoURL: {URL}\n    path");
+    repo.write(
+        "apps/db.yaml",
+        &application("db", "db").replace(&source, &sources),
+    )
+    .write("db/values.yaml", "image:\n  tag: 1.10\n");
+    assert_eq!(repo.found(&[]), ["tag-read-as-number db/values.yaml:2"]);
+}
+
+#[test]
+fn against_a_base_only_new_findings_are_reported_and_the_plan_is_added() {
+    let repo = Repo::new();
+    repo.write("apps/db.yaml", &application("db", "nowhere"))
+        .write("lone.yaml", &application("lone", "lone"))
+        .write("lone/settings.yaml", &SETTINGS.replace("settings", "lone"))
+        .commit();
+    let base = ["--base", "main", "--repo", URL];
+    repo.write(
+        "apps/db.yaml",
+        &format!("# moved\n{}", application("db", "nowhere")),
+    );
+    repo.audit(&base)
+        .exits(0)
+        .says("no changes")
+        .says("1 in the base too");
+    repo.write("apps/web.yaml", "")
+        .write("lone.yaml", "")
+        .write("apps/new.yaml", &application("new", "nowhere"));
+    assert_eq!(repo.found(&base), ["missing-source-file apps/new.yaml:10"]);
+    let totals = &repo.json(&base)["plan"]["totals"];
+    assert_eq!([&totals["additions"], &totals["destructions"]], [1, 2]);
+    assert!(!repo.audit(&base).stdout.contains("#[declare]"));
+    repo.audit(&["--base", "mian"])
+        .exits(2)
+        .says("no commit `mian`");
+}
+
+#[cfg(unix)]
+#[test]
+fn with_render_the_applications_of_a_chart_are_audited_and_planned() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (repo, tools) = (Repo::new(), Repo(tempfile::tempdir().unwrap()));
+    let helm = tools.0.path().join("helm");
+    let made = application("web", "web") + "---\n" + &application("db", "nowhere");
+    let script =
+        format!("#!/bin/sh\n[ $1 = version ] && echo v3.19.0 && exit\ncat <<'END'\n{made}END\n");
+    tools.write("helm", &script);
+    fs::set_permissions(helm, fs::Permissions::from_mode(0o755)).unwrap();
+    let chart = "apiVersion: v2\nname: apps\nversion: 1.0.0\n";
+    repo.write("apps/Chart.yaml", chart)
+        .write("apps/web.yaml", "")
+        .commit();
+    repo.write(
+        "web/settings.yaml",
+        &SETTINGS.replace("settings", "renamed"),
+    );
+    (repo.audit(&["--base", "main"]).exits(0)).says("this plan lacks them");
+
+    let path = format!(
+        "{}:{}",
+        tools.0.path().display(),
+        std::env::var("PATH").unwrap()
+    );
+    let rendered = |flags: &[&str]| {
+        let mut audit = cli();
+        audit.current_dir(&repo.0).env("PATH", &path);
+        Ran::from(
+            audit
+                .args(["audit", "--render"])
+                .args(flags)
+                .output()
+                .unwrap(),
+        )
+    };
+    rendered(&[])
+        .exits(1)
+        .says("no folder nowhere")
+        .says("--> root.yaml:");
+    (rendered(&["--base", "main"]).exits(0)).says("- ConfigMap argocd/settings");
+}
+
+#[test]
+fn a_folder_with_nothing_to_audit_is_not_called_clean() {
+    let empty = Repo(tempfile::tempdir().unwrap());
+    empty.audit(&[]).exits(2).says("holds no Application");
+}
