@@ -31,6 +31,10 @@ fn install_and_start(folder: &Path, from: &[&str]) -> String {
     run(argosmith(), folder, &["--version"]).says(env!("CARGO_PKG_VERSION"));
     run(argosmith(), folder, &["init", "fleet", "--repo", REPO]).exits(0);
     let fleet = folder.join("fleet");
+    // Optimizing each copy of the tool would take minutes. The tutorial's test keeps these tables.
+    let manifest = fs::read_to_string(fleet.join("Cargo.toml")).unwrap();
+    let (plain, _) = manifest.split_once("[profile.dev.package]").unwrap();
+    fs::write(fleet.join("Cargo.toml"), plain).unwrap();
     let generated = run(argosmith(), &fleet, &["generate"]).exits(0);
     assert!(
         !generated.stderr.contains("warning"),
@@ -47,7 +51,7 @@ fn install_and_start(folder: &Path, from: &[&str]) -> String {
         ours.clone().count() > 2 && ours.clone().all(|it| !it.contains("registry+")),
         "{lock}"
     );
-    fs::read_to_string(fleet.join("Cargo.toml")).unwrap()
+    manifest
 }
 
 #[test]
