@@ -1,6 +1,7 @@
 //! Our runner against Argo CD, on the generated argocd-cm: every case, and variations of them.
 
 use std::collections::BTreeSet;
+use std::time::UNIX_EPOCH;
 
 use argosmith_lab::Lab;
 use argosmith_lua::{Libraries, Script};
@@ -66,6 +67,11 @@ fn argo_cd_gives_the_same_status_and_message() {
         .flat_map(Check::all_cases)
         .map(|case| case.object)
         .collect();
+    // Argo CD's clock cannot be set, so ours follows it. A case just before `Check::NOW` may then lie in
+    // the future, and gets a twin in the past.
+    let now = UNIX_EPOCH.elapsed().unwrap().as_secs().try_into().unwrap();
+    let earlier = |it: &Value| serde_json::from_str(&it.to_string().replace("\"2029-", "\"2019-"));
+    objects.extend(objects.clone().iter().map(|it| earlier(it).unwrap()));
     let mut seen = BTreeSet::new();
     objects.retain(|object| seen.insert(object.to_string()));
 
@@ -79,7 +85,7 @@ fn argo_cd_gives_the_same_status_and_message() {
         predicted(
             Script::new(&check.script.text, libraries)
                 .unwrap()
-                .assess(object, Check::NOW),
+                .assess(object, now),
         )
     };
     let (cases, mut random) = (objects.clone(), Random(6));
