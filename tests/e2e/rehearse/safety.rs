@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use argosmith_lab::{Lab, Run};
-use argosmith_tests::Ran;
+use argosmith_tests::{Ran, cli};
 
 use super::Fleet;
 
@@ -30,7 +30,9 @@ fn nothing_is_left_after_a_kill_or_ctrl_c_and_the_users_kubeconfig_is_never_read
     for (signal, moment) in [("KILL", "Syncing"), ("INT", "Starting")] {
         // A socket's path must be short.
         let temporary = tempfile::tempdir().unwrap();
-        let mut command = fleet.command();
+        // A shell's background job ignores Ctrl-C, and so would all that it starts.
+        let mut command = fleet.workspace.prepare(lab.command("env"));
+        command.arg("--default-signal=INT").arg(cli().get_program());
         command.arg("rehearse").env("TMPDIR", temporary.path());
         command.env("KUBECONFIG", &kubeconfig).process_group(0);
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
