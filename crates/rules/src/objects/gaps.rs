@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use argosmith_argocd::references::Effect;
+use argosmith_argocd::references::{Effect, Reference};
 use argosmith_model::{is_misspelling, nearest};
 
 use super::inventory::{ANY, CRD, Contents};
@@ -25,12 +25,12 @@ impl<'a> Contents<'a> {
         self.gaps.get_or_init(|| {
             let mut seen = HashSet::new();
             let is_unmet = |(_, need): &(usize, &Need<'a>)| {
-                let Need {
+                let Reference {
                     kind,
                     namespace,
                     name,
                     ..
-                } = **need;
+                } = need.reference;
                 let user = &self.held[need.user];
                 self.offers_of(kind, namespace, name).next().is_none()
                     && !is_built_in(kind, namespace, name)

@@ -1,9 +1,10 @@
 //! What the objects of a cluster need of each other.
 
 use std::fmt;
+use std::ops::Deref;
 
 use argosmith_argocd::object::argocd_kind;
-use argosmith_argocd::references::{Effect, references};
+use argosmith_argocd::references::{Effect, Reference, references};
 use argosmith_model::{Origin, Value};
 
 use super::inventory::{CRD, Contents, Held};
@@ -13,13 +14,15 @@ use super::inventory::{CRD, Contents, Held};
 pub(super) struct Need<'a> {
     /// The place in `held` of the object that has it.
     pub user: usize,
-    pub kind: &'a str,
-    pub namespace: &'a str,
-    pub name: &'a str,
-    pub origin: Origin,
-    /// The key of a Secret or a ConfigMap, or the port of a Service; null for the whole.
-    pub part: &'a Value,
-    pub effect: Effect,
+    pub reference: Reference<'a>,
+}
+
+impl<'a> Deref for Need<'a> {
+    type Target = Reference<'a>;
+
+    fn deref(&self) -> &Reference<'a> {
+        &self.reference
+    }
 }
 
 impl fmt::Display for Need<'_> {
@@ -41,39 +44,25 @@ impl<'a> Contents<'a> {
                 application,
                 ..
             } = *held;
-            let mut add = |kind, namespace, name: &'a str, origin: Origin, part, effect| {
-                let origin = origin.or(object.origin);
-                needs.extend((!name.is_empty()).then_some(Need {
-                    user,
-                    kind,
-                    namespace,
-                    name,
-                    origin,
-                    part,
-                    effect,
-                }));
+            let mut add = |mut reference: Reference<'a>| {
+                reference.origin = reference.origin.or(object.origin);
+                needs.extend((!reference.name.is_empty()).then_some(Need { user, reference }));
+            };
+            let required = |kind, name, origin: Origin| Reference {
+                kind,
+                namespace: "",
+                name,
+                origin,
+                part: &Value::NULL,
+                effect: Effect::Refused,
             };
             if !held.namespace.is_empty() {
                 let own = Some(&object["metadata"]["namespace"]).filter(|it| !it.text().is_empty());
                 let name = own.unwrap_or(&application.destination()["namespace"]);
-                add(
-                    "Namespace",
-                    "",
-                    name.text(),
-                    name.origin,
-                    &Value::NULL,
-                    Effect::Refused,
-                );
+                add(required("Namespace", name.text(), name.origin));
             }
-            for it in references(object, held.namespace) {
-                add(
-                    it.kind,
-                    it.namespace,
-                    it.name,
-                    it.origin,
-                    it.part,
-                    it.effect,
-                );
+            for reference in references(object, held.namespace) {
+                add(reference);
             }
             // Argo CD cannot run without its own kinds.
             if let Some(crd) = self
@@ -81,14 +70,7 @@ impl<'a> Contents<'a> {
                 .filter(|_| argocd_kind(held.object).is_none())
             {
                 let name = crd["metadata"]["name"].text();
-                add(
-                    CRD,
-                    "",
-                    name,
-                    object["kind"].origin,
-                    &Value::NULL,
-                    Effect::Refused,
-                );
+                add(required(CRD, name, object["kind"].origin));
             }
         }
         self.needs = needs;

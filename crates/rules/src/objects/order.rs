@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use argosmith_argocd::hook::{Phase, Step};
 use argosmith_argocd::object::sync_wave;
-use argosmith_argocd::references::Effect;
+use argosmith_argocd::references::{Effect, Reference};
 use argosmith_argocd::{Application, Set, Via};
 use argosmith_plan::apps::IGNORE_HEALTH;
 
@@ -114,12 +114,12 @@ impl<'a> Contents<'a> {
 
     /// The earliest maker of `need`, unless one is in time for `user`.
     pub(super) fn late<'s>(&'s self, user: &Held<'_>, need: &Need<'s>) -> Option<Late<'s>> {
-        let Need {
+        let Reference {
             kind,
             namespace,
             name,
             ..
-        } = *need;
+        } = need.reference;
         // A sync moves its own namespaces and CRDs ahead of what needs them (`adjustDeps`).
         let is_moved = kind == "Namespace" || kind == CRD;
         // This spares each of many apps in one namespace a look at all the others.
