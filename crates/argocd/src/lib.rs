@@ -37,7 +37,7 @@ pub use repo::{normalize_repo, same_repo};
 pub use repository::{Checkout, Content, Entry, File, Found, Kind, Overlay, Repository, Stored};
 pub use selector::Selector;
 pub use source::{
-    Folder, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest, Part, Predicted, Prediction,
-    Rendering, Source, Tool, Unseen, ValueFiles, chart_files, inline_values, is_manifest_name,
-    remote_parts, set_parameter, sources,
+    Chart, Doubt, Folder, HelmRelease, KUSTOMIZATION_FILES, Kustomization, Kustomized, Manifest,
+    Part, Predicted, Prediction, Rendering, Source, Tool, Unseen, ValueFiles, chart_files,
+    inline_values, is_manifest_name, remote_parts, set_parameter, sources,
 };

@@ -291,8 +291,7 @@ impl Shape {
             (Since((major, minor), shape), _) if !value.is_null() => {
                 let what =
                     format!("is a field only from Argo CD {major}.{minor}, so it has no effect");
-                let problem =
-                    path.problem(what, "raise `version` in `argocd!`, or remove it".into());
+                let problem = path.problem(what, "upgrade Argo CD, or remove it".into());
                 let kind = ProblemKind::Since((*major, *minor));
                 problems.push(Problem { kind, ..problem });
                 shape.visit(value, path, problems);

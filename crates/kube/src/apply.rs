@@ -58,7 +58,7 @@ impl Apply {
             Apply::ClientSide => (
                 MAX_ANNOTATION_BYTES,
                 "client-side apply keeps a copy of it in an annotation of",
-                "add `sync = sync!(server_side_apply = true)` to the app, which is `ServerSideApply=true`",
+                "add the sync option `ServerSideApply=true`, which in a config is `sync!(server_side_apply = true)`",
             ),
             _ => (MAX_OBJECT_BYTES, "Kubernetes stores", "make it smaller"),
         };

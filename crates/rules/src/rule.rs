@@ -18,6 +18,9 @@ pub struct Rule {
     pub allowable: bool,
     /// Rules whose finding under the same value is the same fault, better said.
     pub yields_to: &'static [&'static str],
+    /// Whether `audit` runs it: whether it holds for plain YAML, which does not say all that its
+    /// clusters have.
+    pub plain: bool,
     /// What finds its faults.
     pub check: Check,
     #[doc(hidden)]
@@ -141,7 +144,8 @@ impl<'a> Report<'a> {
 }
 
 /// Defines this file's `RULE`. Its function is given as `check` if it reads the plan, and else by
-/// the name of what it reads: see [`Check`].
+/// the name of what it reads: see [`Check`]. Without `plain`, `audit` runs it if it reads the
+/// deployment or its objects.
 ///
 /// The `rust` blocks under `# Example` and `# Fix` are lists of declarations. A test compiles both,
 /// and wants the rule to fire on the first and the second to be free of findings. A block tagged
@@ -153,6 +157,7 @@ macro_rules! rule {
         level = $level:ident,
         $(allowable = $allowable:literal,)?
         $(yields_to = [$($other:literal),+],)?
+        $(plain = $plain:literal,)?
         $(check = $check:expr,)?
         $(deployment = $deployment:expr,)?
         $(objects = $objects:expr,)?
@@ -165,6 +170,7 @@ macro_rules! rule {
             level: argosmith_plan::Level::$level,
             allowable: matches!(argosmith_plan::Level::$level, argosmith_plan::Level::Warning) $(|| $allowable)?,
             yields_to: &[$($($other),+)?],
+            plain: [$($plain,)? $(rule!(@yes $deployment),)? $(rule!(@yes $objects),)? false][0],
             check: rule!(@check
                 $(Plan($check))? $(Deployment($deployment))? $(Objects($objects))?
                 $(Survey($survey))? $(Stage($stage))? $(Outcome($outcome))?
@@ -172,6 +178,7 @@ macro_rules! rule {
             raw_docs: concat!($($doc, "\n"),+),
         };
     };
+    (@yes $check:expr) => { true };
     (@check Plan($plan:expr) Deployment($deployment:expr)) => { $crate::Check::Both($plan, $deployment) };
     (@check Plan($plan:expr) Objects($objects:expr)) => { $crate::Check::PlanAndObjects($plan, $objects) };
     (@check $reads:ident($check:expr)) => { $crate::Check::$reads($check) };

@@ -8,6 +8,7 @@ mod kustomize;
 mod manifest;
 mod parameters;
 mod prediction;
+mod release;
 mod tool;
 
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ pub use kustomize::{Kustomization, Kustomized, Part, remote_parts};
 pub use manifest::Manifest;
 pub use parameters::set_parameter;
 pub use prediction::{Predicted, Prediction};
+pub use release::{Chart, Doubt, HelmRelease};
 pub use tool::{KUSTOMIZATION_FILES, Tool};
 
 use self::helm::Place;

@@ -2,7 +2,9 @@
 
 mod clone;
 mod files;
+mod instances;
 pub mod render;
 
 pub use clone::{Base, GitClone};
 pub use files::{committable, folder};
+pub use instances::of_one_argocd;

@@ -65,6 +65,15 @@ pub fn controller_name(release: &str, values: &Value) -> String {
         .into()
 }
 
+/// Fills in the name that the chart would give the service account.
+pub(super) fn name_account(release: &str, values: &mut Value) {
+    let account = &values["serviceAccount"];
+    if account["name"].text().is_empty() && account["create"] != false {
+        let name = controller_name(release, values);
+        values.entry("serviceAccount").set("name", name);
+    }
+}
+
 fn values(arc: &ArcController) -> Value {
     let image = arc.image.get().map(|image| {
         let (repository, tag, digest) = Image::parts(image);
@@ -112,12 +121,7 @@ pub(super) fn place(plan: &mut Plan) {
         .values
         .apply(&mut values);
         // Written out, so that the name that each pool is given is the name in use.
-        if values["serviceAccount"]["name"].text().is_empty()
-            && values["serviceAccount"]["create"] != false
-        {
-            let name = controller_name(release.text(), &values);
-            values.entry("serviceAccount").set("name", name);
-        }
+        name_account(release.text(), &mut values);
         let namespace = arc.namespace.value().or(NAMESPACE);
         let version = Release::parse(arc.version.text()).unwrap_or(Release::NEWEST);
         let controller = Controller {
@@ -165,7 +169,7 @@ pub(super) fn lower(plan: &mut Plan) {
             namespace: namespace.clone(),
             sources: super::sources(
                 cluster,
-                "gha-runner-scale-set-controller",
+                super::CONTROLLER_CHART,
                 release.clone(),
                 &values_file,
             ),

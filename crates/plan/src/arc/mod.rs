@@ -27,6 +27,7 @@ mod volume;
 mod week;
 pub mod workflows;
 mod wrapper;
+pub(crate) mod written;
 
 use std::collections::BTreeMap;
 
@@ -40,11 +41,16 @@ pub use release::Release;
 pub use schedule::Clash;
 pub use scheduling::amount;
 pub use scope::Scope;
+pub use written::{Written, value_behind};
 
 use crate::clusters::PlannedCluster;
 use crate::{Noted, Plan};
 
 const CHARTS: &str = "oci://ghcr.io/actions/actions-runner-controller-charts";
+/// The name of ARC's chart for a pool.
+pub const POOL_CHART: &str = "gha-runner-scale-set";
+/// The name of its chart for the controller.
+pub const CONTROLLER_CHART: &str = "gha-runner-scale-set-controller";
 /// The label by which ARC marks all that belongs to one scale set.
 pub const SCALE_SET_LABEL: &str = "actions.github.com/scale-set-name";
 

@@ -7,13 +7,12 @@ use argosmith_model::{Origin, Value, object};
 
 use super::pod::Pod;
 use super::{
-    Release, account, buildkit, docker, folders, kubernetes, network, references, schedule, trust,
-    values, volume, wrapper,
+    Release, Written, account, buildkit, docker, folders, kubernetes, network, references,
+    schedule, trust, values, volume, wrapper,
 };
 use crate::apps::{Draft, Placed};
 use crate::{Content, Patched, Plan, wave};
 
-pub(super) const CHART: &str = "gha-runner-scale-set";
 /// The scale set's wave within its Application.
 pub(super) const SCALE_SET_WAVE: &str = "1";
 
@@ -45,6 +44,8 @@ pub struct Pool {
     pub is_windows: bool,
     /// Each `claim!` among its fields.
     pub claims: Vec<Claim>,
+    /// What a repository of plain YAML has of it; none if a config declares it.
+    pub written: Option<Written>,
     /// The parts of `values` that most rules read. In a large fleet, each step down costs a fetch.
     pod: Value,
     runner: Value,
@@ -52,6 +53,31 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// A pool that is no more than its values.
+    pub(super) fn new(placed: Placed<RunnerPool>, values: Value, version: Release) -> Pool {
+        let (pod, pool) = (values["template"]["spec"].clone(), &placed.workload);
+        let named = values["runnerScaleSetName"].clone();
+        Pool {
+            is_windows: false,
+            claims: Vec::new(),
+            runner: pod["containers"].named("runner").clone(),
+            pod,
+            mode: values["containerMode"]["type"].clone(),
+            scale_set: named.or(&pool.release_name).or(&pool.name),
+            peak: values["maxRunners"].as_i64(),
+            placed,
+            values,
+            version,
+            job_pod: Value::NULL,
+            drained: false,
+            scheduled: false,
+            dependency: Value::NULL,
+            objects: Vec::new(),
+            application: 0,
+            written: None,
+        }
+    }
+
     /// The spec of a runner's pod, before the chart's `containerMode` adds to it.
     pub fn pod(&self) -> &Value {
         &self.pod
@@ -96,10 +122,11 @@ impl Pool {
         [&self.scale_set].into_iter().chain(labels).map(Value::text)
     }
 
-    /// Whether a patch may have changed what the typed fields made.
+    /// Whether its values may be others than typed fields make.
     pub fn is_patched(&self) -> bool {
         let pool = &self.placed.workload;
-        pool.patch.is_set()
+        self.written.is_some()
+            || pool.patch.is_set()
             || pool
                 .kubernetes
                 .get()
@@ -165,29 +192,13 @@ fn build(plan: &mut Plan, placed: Placed<RunnerPool>, dependency: Value) -> Pool
     if let Some(previous) = plan.arc.pools.last() {
         values.share(&previous.values);
     }
-    let pod = values["template"]["spec"].clone();
-    let peak = values["maxRunners"].as_i64();
-    let scale_set = values["runnerScaleSetName"]
-        .clone()
-        .or(&pool.release_name)
-        .or(&pool.name);
     Pool {
         is_windows,
         claims: volume::claims(pool),
-        runner: pod["containers"].named("runner").clone(),
-        pod,
-        mode: values["containerMode"]["type"].clone(),
-        scale_set,
-        placed,
-        values,
-        version,
         job_pod,
-        peak,
-        drained: false,
-        scheduled: false,
         dependency,
         objects,
-        application: 0,
+        ..Pool::new(placed, values, version)
     }
 }
 
@@ -289,7 +300,7 @@ fn emit_sources(plan: &mut Plan, pool: &Pool) -> Vec<Value> {
             wrapper::nest(&pool.dependency, pool.values.clone()),
         ),
         None => (
-            super::sources(cluster, CHART, release, &values_file),
+            super::sources(cluster, super::POOL_CHART, release, &values_file),
             pool.values.clone(),
         ),
     };

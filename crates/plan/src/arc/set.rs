@@ -120,7 +120,7 @@ fn usual_application(plan: &Plan, first: &Pool) -> Value {
         namespace: placeholder("namespace"),
         sources: super::sources(
             cluster,
-            super::pool::CHART,
+            super::POOL_CHART,
             placeholder("pool"),
             &values_file,
         ),

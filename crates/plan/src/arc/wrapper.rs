@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use argosmith_model::arc::{RunnerPool, WrapperChart};
 use argosmith_model::{RepoPath, Value, object};
 
-use super::pool::CHART;
+use super::POOL_CHART as CHART;
 use crate::apps::Placed;
 use crate::{Noted, Plan};
 

@@ -106,11 +106,9 @@ fn version(argocd: &ArgoCd) -> &str {
 
 /// The release that both its image and its CRDs have reached.
 fn release(argocd: &ArgoCd) -> (u32, u32) {
-    let chart = argocd.chart_version.get().map(|pin| Version::parse(pin));
-    // The table has the last chart of each version, and an unknown chart is a newer one.
-    let mut charts = super::versions::CHARTS.iter();
-    let of_chart = chart.and_then(|pin| charts.find(|(_, last)| Version::parse(last) >= pin));
-    let both = [Some(version(argocd)), of_chart.map(|(argocd, _)| *argocd)];
+    let chart = argocd.chart_version.get();
+    let of_chart = chart.and_then(|pin| super::versions::installed_by(pin));
+    let both = [Some(version(argocd)), of_chart];
     let older = both.into_iter().flatten().map(Version::parse).min();
     older
         .flatten()

@@ -1,5 +1,7 @@
 //! Which release of the argo-cd chart installs which Argo CD.
 
+use argosmith_model::Version;
+
 /// The Argo CD that an instance gets unless it names one.
 pub const DEFAULT_VERSION: &str = "3.4.3";
 
@@ -30,9 +32,14 @@ pub fn exact_chart(version: &str) -> Option<&'static str> {
 
 /// The chart of the nearest Argo CD that is not newer. It installs `version` once its image is set.
 pub fn nearest_chart(version: &str) -> &'static str {
-    use argosmith_model::Version;
     let older = CHARTS
         .iter()
         .rfind(|(argocd, _)| Version::parse(argocd) <= Version::parse(version));
     older.unwrap_or(&CHARTS[0]).1
+}
+
+/// The newest Argo CD that `chart` may install; none for a chart that is newer than all known ones.
+pub fn installed_by(chart: &str) -> Option<&'static str> {
+    let is_reached = |last: &str| Version::parse(last) >= Version::parse(chart);
+    CHARTS.iter().find(|it| is_reached(it.1)).map(|it| it.0)
 }

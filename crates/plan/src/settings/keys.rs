@@ -56,13 +56,9 @@ impl Customization {
 
     /// Its values in the data of an argocd-cm. A key of its own beats the combined key.
     pub fn read(self, data: &Value) -> BTreeMap<Selector, Value> {
-        let combined = parse(&data[COMBINED_KEY]).unwrap_or_default();
-        let shared = combined.entries().iter().map(|(kind, entry)| {
-            (
-                Selector::parse(kind),
-                entry[self.field].clone().at(data[COMBINED_KEY].origin),
-            )
-        });
+        let combined = argosmith_yaml::read_embedded(&data[COMBINED_KEY]).unwrap_or_default();
+        let shared = (combined.first().into_iter().flat_map(Value::entries))
+            .map(|(kind, entry)| (Selector::parse(kind), entry[self.field].clone()));
         let own = data.entries().iter().filter_map(|(key, value)| {
             let (_, suffix) = Self::split_key(key).filter(|(name, _)| *name == self.name)?;
             Some((Selector::from_key_suffix(suffix), value.clone()))

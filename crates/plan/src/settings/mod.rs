@@ -15,6 +15,7 @@ mod selector;
 mod shipped;
 mod sign_in;
 mod stock;
+pub(crate) mod written;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -31,9 +32,13 @@ pub use policy::{NAMED_BY_PROJECT, Permission, Policy, PolicyLine, Statement};
 pub use script::Script;
 pub use selector::Selector;
 pub use stock::is_stock_key;
+pub use written::{CONFIG_MAPS, SECTIONS};
 
 use crate::clusters::PlannedInstance;
 use crate::{Noted, Plan};
+
+/// The name of Argo CD's chart.
+pub const CHART: &str = "argo-cd";
 
 /// The name of the fact that holds a list of [`InstanceChecks`].
 pub const HEALTH_FACT: &str = "health";
@@ -85,6 +90,8 @@ pub struct InstanceSettings {
     pub filter: Filter,
     /// What the user's `values` and patches give the chart.
     pub patched_values: Value,
+    /// Whether these are all of its settings. A file of plain YAML may hold only some.
+    pub is_whole: bool,
     key_origins: HashMap<Str, Origin>,
 }
 
@@ -235,6 +242,7 @@ fn lower_instance(
         argocd_cm,
         params,
         patched_values,
+        is_whole: true,
         key_origins,
         stock,
         nested,

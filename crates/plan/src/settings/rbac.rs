@@ -57,7 +57,7 @@ pub(super) fn patched_lines(
         if declared[key.as_str()] == *text {
             lines.clone()
         } else {
-            split(text.text(), |_| text.origin)
+            split(text.text(), |line| text.origin.below(line))
         }
     });
     all.filter(|line| !line.text.is_empty() && !line.text.starts_with('#'))

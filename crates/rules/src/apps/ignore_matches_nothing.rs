@@ -95,7 +95,7 @@ fn wrong_pointer(pointer: &Value) -> Option<(Origin, String, String)> {
     {
         (
             "a JSON pointer has no wildcard",
-            "use `jq_paths`, where `[]` means every item",
+            "use a jq path, where `[]` means every item",
         )
     } else if parts.iter().any(|part| part.ends_with(']')) {
         (

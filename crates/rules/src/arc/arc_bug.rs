@@ -24,6 +24,7 @@ rule! {
     /// ```
     name = "arc-bug",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -67,7 +68,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 owner,
                 pool.values["containerMode"]["type"].origin,
                 message,
-                "upgrade to 0.14, or give the mode a `work` claim",
+                report.advice(
+                    "upgrade to 0.14, or give the mode a `work` claim",
+                    "upgrade to 0.14, or use the mode `kubernetes`",
+                ),
             );
         }
     }

@@ -23,6 +23,7 @@ rule! {
     name = "arc-too-old",
     level = Error,
     allowable = true,
+    plain = true,
     survey = check,
 }
 
@@ -34,7 +35,10 @@ fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
                 "Kubernetes mode without a work volume needs ARC 0.13.0; {} would ignore it, and container jobs would fail",
                 pool.version
             );
-            let help = "add `work = ephemeral_claim!(size = \"10Gi\")`, or upgrade ARC";
+            let help = report.advice(
+                "add `work = ephemeral_claim!(size = \"10Gi\")`, or upgrade ARC",
+                "use the mode `kubernetes` with a `kubernetesModeWorkVolumeClaim`, or upgrade ARC",
+            );
             report.add(&pool.placed.owner, mode.origin, message, help);
         }
     }

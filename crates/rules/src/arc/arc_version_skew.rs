@@ -1,6 +1,6 @@
 use argosmith_model::{Owner, Value};
 use argosmith_plan::Plan;
-use argosmith_plan::arc::Release;
+use argosmith_plan::arc::{Controller, POOL_CHART, Release};
 
 use crate::Report;
 
@@ -40,19 +40,22 @@ rule! {
     name = "arc-version-skew",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
+    // In plain YAML, it may be a range.
+    let is_pinned = |it: &&Controller| Release::parse(it.arc.version.text()).is_some();
     let chart_versions = |application: usize| {
         let sources = plan.deployment.applications[application]
             .written_sources()
             .iter();
         sources
-            .filter(|source| source["chart"].text().starts_with("gha-runner-scale-set"))
+            .filter(|source| source["chart"].text().starts_with(POOL_CHART))
             .map(|source| &source["targetRevision"])
     };
-    for controller in plan.arc.controllers.values() {
+    for controller in plan.arc.controllers.values().filter(is_pinned) {
         // A mirror may add to the tag, or give it a name that tells nothing.
         let tag = &controller.values["image"]["tag"];
         let number = tag
@@ -76,14 +79,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             );
         }
     }
-    for pool in plan
-        .arc
-        .pools
-        .iter()
-        .filter(|pool| pool.placed.cluster.cluster.arc.is_set())
-    {
+    for pool in &plan.arc.pools {
+        let Some(controller) = plan.arc.controllers.get(pool.place().0).filter(is_pinned) else {
+            continue;
+        };
         for version in chart_versions(pool.application).chain([&pool.dependency["version"]]) {
-            compare(report, &pool.placed.owner, pool.version, version);
+            compare(report, &pool.placed.owner, controller.version, version);
         }
     }
 }

@@ -28,6 +28,7 @@ rule! {
     name = "container-mode-mismatch",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -46,7 +47,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 owner,
                 name.origin,
                 message,
-                "set the daemon's `image`, `args` and size in `docker!`",
+                report.advice(
+                    "set the daemon's `image`, `args` and size in `docker!`",
+                    "remove this container; or remove `containerMode`, and write out the whole pod",
+                ),
             );
         }
         let work = pool.pod()["volumes"].named("work");
@@ -56,7 +60,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             && (!work.is_null() || mode["kubernetesModeWorkVolumeClaim"].is_null())
         {
             let message = "in Kubernetes mode a job's pod mounts the runner's work claim, and there would be none";
-            let help = "give `kubernetes!` a `work = ephemeral_claim!(size = \"10Gi\")`, and the pool no other volume named `work`";
+            let help = report.advice("give `kubernetes!` a `work = ephemeral_claim!(size = \"10Gi\")`, and the pool no other volume named `work`", "add `containerMode.kubernetesModeWorkVolumeClaim`, and give the pod no other volume named `work`");
             report.add(owner, work.origin.or(mode["type"].origin), message, help);
         }
         check_settings(pool, report);

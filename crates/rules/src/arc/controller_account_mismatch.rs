@@ -1,4 +1,5 @@
 use argosmith_plan::Plan;
+use argosmith_plan::arc::{Controller, Pool, Written};
 
 use crate::Report;
 
@@ -20,6 +21,7 @@ rule! {
     name = "controller-account-mismatch",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -38,33 +40,43 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &controller.cluster.owner,
                 origin,
                 message,
-                "give `service_account` a name other than `default`",
+                format!(
+                    "give `{}` a name other than `default`",
+                    report.advice("service_account", "serviceAccount")
+                ),
             );
         }
     }
-    for pool in plan.arc.pools.iter().filter(|pool| pool.is_patched()) {
-        let Some(controller) = plan.arc.controllers.get(&pool.placed.cluster.name) else {
-            continue;
+    let has_values = |pool: &&Pool| pool.is_patched() && pool.written != Some(Written::Object);
+    for pool in plan.arc.pools.iter().filter(has_values) {
+        let given = &pool.values["controllerServiceAccount"];
+        let real = (plan.arc.controllers.get(pool.place().0)).map(Controller::service_account);
+        let keys = ["name", "namespace"].into_iter();
+        let lacked = keys.clone().find(|key| given[*key].text().is_empty());
+        let wrong =
+            (real.as_ref()).and_then(|real| keys.clone().find(|key| given[*key] != real[*key]));
+        let [name, namespace] =
+            ["name", "namespace"].map(|key| real.as_ref().map_or("…", |it| it[key].text()));
+        let (key, message) = match (lacked, wrong) {
+            (Some(key), _) => (
+                key,
+                format!(
+                    "without `controllerServiceAccount.{key}` the chart looks for the controller on the cluster, which it cannot under Argo CD, so it would fail to render"
+                ),
+            ),
+            (_, Some(key)) => (
+                key,
+                format!(
+                    "the controller runs as `{namespace}/{name}`, so with any other account here it could not read the pool's Secret"
+                ),
+            ),
+            _ => continue,
         };
-        let (given, real) = (
-            &pool.values["controllerServiceAccount"],
-            controller.service_account(),
+        let help = report.advice(
+            "remove this: it is derived from the cluster's `arc`",
+            format!("write `controllerServiceAccount: {{name: {name}, namespace: {namespace}}}`"),
         );
-        if let Some(key) = ["name", "namespace"]
-            .into_iter()
-            .find(|key| given[*key] != real[*key])
-        {
-            let (namespace, name) = (real["namespace"].text(), real["name"].text());
-            let message = format!(
-                "the controller runs as `{namespace}/{name}`, so with any other account here it could not read the pool's Secret"
-            );
-            let origin = given[key].origin.or(pool.placed.workload.patch.origin());
-            report.add(
-                &pool.placed.owner,
-                origin,
-                message,
-                "remove this: it is derived from the cluster's `arc`",
-            );
-        }
+        let origin = given[key].origin.or(pool.placed.workload.patch.origin());
+        report.add(&pool.placed.owner, origin.or(given.origin), message, help);
     }
 }

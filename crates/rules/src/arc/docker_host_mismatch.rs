@@ -21,6 +21,7 @@ rule! {
     /// ```
     name = "docker-host-mismatch",
     level = Warning,
+    plain = true,
     check = check,
 }
 

@@ -22,6 +22,7 @@ rule! {
     /// ```
     name = "docker-image-skew",
     level = Warning,
+    plain = true,
     check = check,
 }
 

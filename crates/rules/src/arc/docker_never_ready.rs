@@ -19,6 +19,7 @@ rule! {
     /// ```
     name = "docker-never-ready",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -43,7 +44,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &pool.placed.owner,
                 wait.origin,
                 message,
-                "remove this, or add `docker = docker!()`",
+                report.advice(
+                    "remove this, or add `docker = docker!()`",
+                    "remove this, or set `containerMode.type` to `dind`",
+                ),
             );
         }
     }

@@ -26,6 +26,7 @@ rule! {
     /// ```
     name = "duplicate-pool",
     level = Error,
+    plain = true,
     check = check,
 }
 
@@ -46,8 +47,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .as_str()
             .unwrap_or("default")
             .to_lowercase();
+        // Of the Argo CDs of plain YAML, one may be retired, or stand in for another.
+        let argocd = report.is_plain.then_some(&placed.cluster.instance.name);
         let twin: &Pool = on_github
-            .entry((scope, group, name.to_lowercase()))
+            .entry((argocd, scope, group, name.to_lowercase()))
             .or_insert(pool);
         let neighbour: &Pool = in_namespace
             .entry((&placed.cluster.name, placed.workload.namespace.text(), name))
@@ -78,6 +81,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 "give it its own group on each cluster: `on = [(clusters::{}(), runner_pool!(runner_group = \"{cluster}\"))]`",
                 cluster.replace('-', "_")
             );
+            let help = report.advice(help, "give it another `runnerGroup` on each cluster");
             report.add(&placed.owner, origin, message, help);
         } else if !std::ptr::eq(twin, pool) {
             let message = format!(
@@ -88,7 +92,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &placed.owner,
                 origin,
                 message,
-                "give one of them another `name`",
+                report.advice(
+                    "give one of them another `name`",
+                    "give one of them another `runnerScaleSetName`",
+                ),
             );
         } else if !std::ptr::eq(neighbour, pool) {
             let message = format!(
@@ -99,7 +106,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &placed.owner,
                 origin,
                 message,
-                "give one of them another `name` or `namespace`",
+                report.advice(
+                    "give one of them another `name` or `namespace`",
+                    "give one of them another `runnerScaleSetName` or namespace",
+                ),
             );
         }
     }

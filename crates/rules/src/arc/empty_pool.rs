@@ -19,6 +19,7 @@ rule! {
     name = "empty-pool",
     level = Warning,
     yields_to = ["runner-counts"],
+    plain = true,
     check = check,
 }
 
@@ -34,7 +35,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             &pool.placed.owner,
             pool.values["maxRunners"].origin,
             message,
-            "raise the maximum, or say `drained = true` if that is meant",
+            report.advice(
+                "raise the maximum, or say `drained = true` if that is meant",
+                "raise it, or set `minRunners` to 0 too if the pool is meant to be drained",
+            ),
         );
     }
 }

@@ -21,13 +21,20 @@ rule! {
     name = "exposed-credentials",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in &plan.arc.pools {
         let mode = pool.placed.workload.kubernetes.get();
-        let runs_jobs = mode.is_none_or(|it| !it.require_job_container.is(true));
+        let required = pool.runner()["env"].named("ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER");
+        let runs_jobs = match (mode, pool.written) {
+            (Some(mode), _) => !mode.require_job_container.is(true),
+            // The chart's mode sets it, unless the values do.
+            (None, Some(_)) if required.is_null() => !pool.mode().starts_with("kubernetes"),
+            (None, _) => required["value"] != "true",
+        };
         let (pod, job) = (pool.pod(), &pool.job_pod["spec"]);
         // A job can have Docker mount whatever the daemon sees.
         let daemons = ["initContainers", "containers"].map(|list| pod[list].named("dind"));
@@ -39,7 +46,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             let Some(text) = name.as_str() else { continue };
             let (cluster, namespace) = pool.place();
             let used = (plan.secrets.uses).get(&(cluster.into(), namespace.into(), text.into()));
-            if used.is_some_and(|it| it.signs_in_to_github.is_some()) {
+            if used.is_some_and(|it| it.signs_in_to_github.is_some())
+                || pool.values["githubConfigSecret"] == text
+            {
                 let message = format!(
                     "`{text}` holds ARC's GitHub credentials, so every job could register runners and take other jobs"
                 );

@@ -23,6 +23,7 @@ rule! {
     name = "impossible-node-label",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -1,3 +1,4 @@
+use argosmith_model::credential::holds_token;
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -18,19 +19,26 @@ rule! {
     /// ```
     name = "inline-credentials",
     level = Error,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for pool in &plan.arc.pools {
         let secret = &pool.values["githubConfigSecret"];
-        if !secret.is_null() && secret.as_str().is_none() {
+        // Plain YAML may leave them for a plugin or a person to fill in.
+        let has_one =
+            || (secret.entries().iter()).any(|(_, it)| it.text().lines().any(holds_token));
+        if !secret.is_null() && secret.as_str().is_none() && (!report.is_plain || has_one()) {
             let message = "`githubConfigSecret` is not the name of a Secret, so the credentials themselves would be committed to Git";
             report.add(
                 &pool.placed.owner,
                 secret.origin,
                 message,
-                "remove this, declare a `secret!`, and name it in `credentials`",
+                report.advice(
+                    "remove this, declare a `secret!`, and name it in `credentials`",
+                    "revoke them, put new ones in a Secret, and write its name here",
+                ),
             );
         }
     }

@@ -26,6 +26,7 @@ rule! {
     name = "invalid-pod",
     level = Error,
     yields_to = ["missing-field"],
+    plain = true,
     check = check,
 }
 
@@ -100,7 +101,7 @@ fn pod(spec: &Value, added: &[&str], refuse: &mut Refuse<'_>) {
             refuse(
                 last.origin,
                 format!("the volume `{name}` has two sources"),
-                "set the other one to `null` in the patch".into(),
+                "remove the other one; in a patch, set it to `null`".into(),
             );
         }
         if name != "work" && added.contains(&name) {
@@ -170,7 +171,7 @@ fn container(container: &Value, refuse: &mut Refuse<'_>) {
         refuse(
             variable["valueFrom"].origin.or(variable["value"].origin),
             cause,
-            "set one of them to `null` in the patch".into(),
+            "remove one of them; in a patch, set it to `null`".into(),
         );
     }
     let security = &container["securityContext"];

@@ -18,6 +18,7 @@ rule! {
     /// ```
     name = "label-variable",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -41,7 +42,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &pool.placed.owner,
                 name.origin,
                 message,
-                "use the pool's `labels`, which need ARC 0.14",
+                format!(
+                    "use the pool's `{}`, which need ARC 0.14",
+                    report.advice("labels", "scaleSetLabels")
+                ),
             );
         }
     }

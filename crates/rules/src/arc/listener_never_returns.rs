@@ -25,6 +25,7 @@ rule! {
     name = "listener-never-returns",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -39,7 +40,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 "`{}` keeps idle runners, so once its counts change this strategy leaves it without a listener",
                 pool.placed.name
             );
-            let help = "remove the strategy, or give each pool and period a minimum of 0";
+            let help = report.advice(
+                "remove the strategy, or give each pool and period a minimum of 0",
+                "remove the strategy, or give each pool `minRunners: 0`",
+            );
             report.add(&controller.cluster.owner, strategy.origin, message, help);
         }
     }

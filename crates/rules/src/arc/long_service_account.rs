@@ -1,4 +1,5 @@
 use argosmith_plan::Plan;
+use argosmith_plan::arc::Written;
 
 use crate::Report;
 
@@ -19,6 +20,7 @@ rule! {
     /// ```
     name = "long-service-account",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -31,6 +33,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let excess = (name.len() + SUFFIX.len()).saturating_sub(LONGEST_LABEL);
         // Kubernetes mode has an account with a shorter suffix.
         if excess > 0
+            && pool.written != Some(Written::Object)
             && pool.pod()["serviceAccountName"].is_null()
             && !pool.mode().starts_with("kubernetes")
         {
@@ -38,7 +41,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 "the service account `{name}{SUFFIX}` is too long for a label, so under Cilium the runners would not start"
             );
             let help = format!(
-                "shorten the name by {excess}, or give the pool a `service_account` of your own"
+                "shorten the name by {excess}, or give the pool a `{}` of your own",
+                report.advice("service_account", "serviceAccountName")
             );
             report.add(&pool.placed.owner, pool.scale_set.origin, message, help);
         }

@@ -18,7 +18,8 @@ impl Mismatched<'_> {
     /// Whether it is an unknown field that its release may have though the table lacks it.
     pub fn may_be_new(&self) -> bool {
         matches!(self.fault, Fault::Unknown(None))
-            && (self.version.is_unknown() || self.version >= Release::KNOWN_IN_PART)
+            && (self.version.is_unknown()
+                || !(Release::OLDEST..Release::KNOWN_IN_PART).contains(&self.version))
     }
 }
 
@@ -70,7 +71,9 @@ fn of_pool(pool: &Pool) -> Vec<Mismatch> {
         ("githubConfigUrl", typed.github.is_set()),
         ("githubConfigSecret", typed.credentials.is_set()),
     ] {
-        if was_set && (values[key].is_null() || values[key] == "" && key == "githubConfigSecret") {
+        if (was_set || pool.written.is_some())
+            && (values[key].is_null() || values[key] == "" && key == "githubConfigSecret")
+        {
             found.push(Mismatch {
                 path: key.into(),
                 origin: values[key].origin,

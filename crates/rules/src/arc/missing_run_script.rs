@@ -25,6 +25,7 @@ rule! {
     name = "missing-run-script",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -53,7 +54,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     owner,
                     script.origin,
                     message,
-                    "leave `command` out, for `/home/runner/run.sh`",
+                    report.advice(
+                        "leave `command` out, for `/home/runner/run.sh`",
+                        "write `/home/runner/run.sh`",
+                    ),
                 );
             }
             continue;

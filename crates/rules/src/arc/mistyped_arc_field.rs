@@ -19,6 +19,7 @@ rule! {
     name = "mistyped-arc-field",
     level = Error,
     yields_to = ["runner-counts", "missing-field", "scale-set-name-differs"],
+    plain = true,
     survey = check,
 }
 

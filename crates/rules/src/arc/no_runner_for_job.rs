@@ -1,8 +1,9 @@
 use argosmith_plan::Plan;
-use argosmith_plan::arc::workflows::Folder;
+use argosmith_plan::arc::workflows::{Folder, Request};
 
 use super::runners::Runners;
 use crate::Report;
+use crate::objects::is_slip;
 
 rule! {
     /// A workflow's job asks for a runner that its repository does not have.
@@ -37,6 +38,7 @@ rule! {
     name = "no-runner-for-job",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -53,6 +55,11 @@ pub(crate) fn workflows(plan: &Plan, folders: &[Folder], report: &mut Report<'_>
             let Some(refusal) = runners.refusal(&folder.site, request) else {
                 continue;
             };
+            let help = match report.is_plain {
+                true => plain_advice(plan, request),
+                false => Some(refusal.help),
+            };
+            let Some(help) = help else { continue };
             let place = match refusal.origin == request.origin {
                 true => String::new(),
                 false => format!(" at {}", request.origin),
@@ -61,7 +68,34 @@ pub(crate) fn workflows(plan: &Plan, folders: &[Folder], report: &mut Report<'_>
                 "the job `{}`{place} would queue for ever: {}",
                 request.job, refusal.cause
             );
-            report.add(&folder.owner, refusal.origin, message, refusal.help);
+            report.add(&folder.owner, refusal.origin, message, help);
         }
     }
+}
+
+/// Plain YAML does not list the runners that are elsewhere, so only a job that is plainly meant for
+/// one of its pools has a fault.
+fn plain_advice(plan: &Plan, request: &Request) -> Option<String> {
+    let asked = Vec::from_iter(request.labels.iter().map(|it| it.text().to_lowercase()));
+    let pools = || {
+        plan.arc
+            .pools
+            .iter()
+            .map(|it| (it, it.scale_set.text().to_lowercase()))
+    };
+    if let Some((_, name)) = pools().find(|(_, name)| asked.contains(name)) {
+        return Some(format!(
+            "a pool answers only to its name, its `scaleSetLabels` and its group: write `runs-on: {name}`"
+        ));
+    }
+    let meant = pools().find(|(pool, name)| {
+        let others = [pool.placed.name.as_str(), pool.placed.app_name.text()];
+        let is_near = |it: &String| is_slip(it, name) || it.replace('_', "-") == pool.object_name();
+        asked
+            .iter()
+            .any(|it| is_near(it) || others.contains(&it.as_str()))
+    });
+    meant.map(|(_, name)| {
+        format!("did you mean `{name}`? That is the name that the pool has on GitHub")
+    })
 }

@@ -21,6 +21,7 @@ rule! {
     /// ```
     name = "proxied-api-server",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -46,7 +47,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let mut entries = exempt.items().iter().flat_map(|it| it.text().split(','));
         if !url.is_null() && !entries.any(|entry| may_be_api(entry.trim())) {
             let message = "the listener would call the Kubernetes API through this proxy, so the pool might never scale";
-            let help = "add the cluster's service range, such as \"10.96.0.0/12\", to `no_proxy`";
+            let field = report.advice("no_proxy", "noProxy");
+            let help =
+                format!("add the cluster's service range, such as \"10.96.0.0/12\", to `{field}`");
             report.add(&pool.placed.owner, url.origin, message, help);
         }
     }

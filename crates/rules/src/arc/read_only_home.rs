@@ -36,6 +36,7 @@ rule! {
     name = "read-only-home",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -19,6 +19,7 @@ rule! {
     /// ```
     name = "removed-arc-setting",
     level = Warning,
+    plain = true,
     check = check,
 }
 

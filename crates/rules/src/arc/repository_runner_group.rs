@@ -20,6 +20,7 @@ rule! {
     /// ```
     name = "repository-runner-group",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -39,7 +40,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &pool.placed.owner,
                 group.origin,
                 message,
-                "set `runner_group = unset`, or register the pool with the organization",
+                report.advice(
+                    "set `runner_group = unset`, or register the pool with the organization",
+                    "remove it, or register the pool with the organization",
+                ),
             );
         }
     }

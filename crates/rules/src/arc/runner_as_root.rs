@@ -21,6 +21,7 @@ rule! {
     name = "runner-as-root",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -33,7 +34,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let consent = pool.runner()["env"].named("RUNNER_ALLOW_RUNASROOT");
         if consent["value"].text().is_empty() && consent["valueFrom"].is_null() {
             let message = "`run.sh` refuses to run as root, so each runner would exit at once";
-            let help = "use the user 1001, or add `(\"RUNNER_ALLOW_RUNASROOT\", \"1\")` to `env`";
+            let help = report.advice(
+                "use the user 1001, or add `(\"RUNNER_ALLOW_RUNASROOT\", \"1\")` to `env`",
+                "use the user 1001, or set the variable `RUNNER_ALLOW_RUNASROOT` to \"1\"",
+            );
             report.add(&pool.placed.owner, user.origin, message, help);
         }
     }

@@ -18,23 +18,29 @@ rule! {
     /// ```
     name = "runner-container",
     level = Error,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for pool in plan
-        .arc
-        .pools
-        .iter()
-        .filter(|pool| pool.is_patched() && pool.placed.workload.image.is_set())
-    {
+    for pool in plan.arc.pools.iter().filter(|pool| {
+        pool.written.is_some() || pool.is_patched() && pool.placed.workload.image.is_set()
+    }) {
         if pool.runner()["image"].is_null() {
             let message = "the pod has no container named `runner` with an image, so no runner would ever register";
             report.add(
                 &pool.placed.owner,
-                pool.placed.workload.patch.origin(),
+                pool.placed
+                    .workload
+                    .patch
+                    .origin()
+                    .or(pool.runner().origin)
+                    .or(pool.pod()["containers"].origin),
                 message,
-                "leave the `runner` container and its image in place",
+                report.advice(
+                    "leave the `runner` container and its image in place",
+                    "name it `runner` and give it an `image`: this list replaces the chart's",
+                ),
             );
         }
     }

@@ -19,11 +19,15 @@ rule! {
     /// ```
     name = "runner-counts",
     level = Error,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    const HELP: &str = "remove the patch, and write `runners = MIN..=MAX`";
+    let help = report.advice(
+        "remove the patch, and write `runners = MIN..=MAX`",
+        "write whole numbers without quotes, and `minRunners` no higher than `maxRunners`",
+    );
     for pool in &plan.arc.pools {
         let (min, max) = (&pool.values["minRunners"], &pool.values["maxRunners"]);
         for count in [min, max]
@@ -33,7 +37,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             let message = format!(
                 "{count} is not a count of runners, so the chart would drop it or fail to render"
             );
-            report.add(&pool.placed.owner, count.origin, message, HELP);
+            report.add(&pool.placed.owner, count.origin, message, &help);
         }
         if min
             .as_i64()
@@ -48,7 +52,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             let message = format!(
                 "the minimum of {min} runners is above the maximum of {max}, so the chart would fail to render"
             );
-            report.add(&pool.placed.owner, patched.origin, message, HELP);
+            report.add(&pool.placed.owner, patched.origin, message, &help);
         }
     }
 }

@@ -21,6 +21,7 @@ rule! {
     name = "runner-too-old",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -23,6 +23,7 @@ rule! {
     name = "shared-runner-state",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -54,8 +55,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             } else {
                 continue;
             };
-            let help =
-                "use an `ephemeral_claim!` or an `empty_dir!`, of which each runner has its own";
+            let help = report.advice(
+                "use an `ephemeral_claim!` or an `empty_dir!`, of which each runner has its own",
+                "use an `ephemeral` volume or an `emptyDir`, of which each runner has its own",
+            );
             report.add(
                 &pool.placed.owner,
                 source.origin,

@@ -19,6 +19,7 @@ rule! {
     /// ```
     name = "unbounded-pool",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -35,7 +36,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             &pool.placed.owner,
             pool.placed.workload.runners.origin(),
             message,
-            "give both bounds: `runners = 0..=20`",
+            report.advice("give both bounds: `runners = 0..=20`", "set `maxRunners`"),
         );
     }
 }

@@ -20,6 +20,7 @@ rule! {
     name = "unknown-arc-field",
     level = Error,
     allowable = true,
+    plain = true,
     survey = check,
 }
 

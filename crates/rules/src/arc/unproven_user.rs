@@ -1,6 +1,6 @@
 use argosmith_model::review::containers;
 use argosmith_plan::Plan;
-use argosmith_plan::arc::security::effective;
+use argosmith_plan::arc::security::{effective, is_githubs_image};
 
 use crate::Report;
 
@@ -23,6 +23,7 @@ rule! {
     name = "unproven-user",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -42,9 +43,12 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     "`{name}` is root and may not be, so the kubelet would refuse to start it"
                 );
                 report.add(owner, user.origin, message, "remove one of the two");
-            } else if user.is_null() && container["image"] == pool.runner()["image"] {
+            } else if user.is_null()
+                && container["image"] == pool.runner()["image"]
+                && (!report.is_plain || is_githubs_image(container["image"].text()))
+            {
                 let message = "the kubelet cannot tell that the user of the runner's image is not root, so no runner would start";
-                let help = "give `pod_security_context!` that user's `run_as_user`, which is 1001 in an image built on GitHub's";
+                let help = report.advice("give `pod_security_context!` that user's `run_as_user`, which is 1001 in an image built on GitHub's", "set `runAsUser` to that user's id, which is 1001 in an image built on GitHub's");
                 report.add(owner, demand.origin, message, help);
             }
         }

@@ -26,6 +26,7 @@ rule! {
     name = "unsupported-on-windows",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -52,8 +53,13 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         if !pool.is_windows {
             continue;
         }
-        let asked_at = (typed.node_selector.entry(OS).map(|it| it.origin))
-            .unwrap_or(typed.os.origin().or(typed.affinity.origin()));
+        let asked_at = (typed.node_selector.entry(OS).map(|it| it.origin)).unwrap_or(
+            typed
+                .os
+                .origin()
+                .or(typed.affinity.origin())
+                .or(pod["nodeSelector"][OS].origin),
+        );
         if is_githubs_image(pool.runner()["image"].text()) {
             let message = "GitHub's runner image is for Linux, so no Windows node could pull it";
             let help = "give the pool an `image` of your own, with the Windows runner in its working folder";
@@ -64,7 +70,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 owner,
                 script.origin,
                 "Windows cannot run this script, so no runner would start",
-                "write `command = unset`, for `run.cmd`",
+                report.advice("write `command = unset`, for `run.cmd`", "start `run.cmd`"),
             );
         }
         let mut has_daemon = false;
@@ -103,7 +109,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     owner,
                     value.origin,
                     message,
-                    "remove it, or `unset` the context that has it",
+                    report.advice("remove it, or `unset` the context that has it", "remove it"),
                 );
             }
         }

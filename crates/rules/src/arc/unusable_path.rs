@@ -21,6 +21,7 @@ rule! {
     name = "unusable-path",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

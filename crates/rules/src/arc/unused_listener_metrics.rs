@@ -19,6 +19,7 @@ rule! {
     /// ```
     name = "unused-listener-metrics",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -41,7 +42,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &pool.placed.owner,
                 pool.values["listenerMetrics"].origin,
                 message,
-                "add `metrics = true` to the cluster's `arc!`",
+                report.advice(
+                    "add `metrics = true` to the cluster's `arc!`",
+                    "set `metrics` in the controller's values",
+                ),
             );
         }
     }

@@ -20,6 +20,7 @@ rule! {
     /// ```
     name = "unwatched-pool",
     level = Error,
+    plain = true,
     check = check,
 }
 
@@ -42,7 +43,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &pool.placed.owner,
                 namespace.origin,
                 message,
-                "move the pool there, or remove `watch_namespace`",
+                format!(
+                    "move the pool there, or remove `{}`",
+                    report.advice("watch_namespace", "watchSingleNamespace")
+                ),
             );
         }
     }

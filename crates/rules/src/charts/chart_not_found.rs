@@ -21,6 +21,7 @@ rule! {
     /// ```
     name = "chart-not-found",
     level = Error,
+    plain = true,
     check = check,
 }
 

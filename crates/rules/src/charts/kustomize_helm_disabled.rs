@@ -53,7 +53,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                 "Kustomize refuses `helmCharts` without `--enable-helm`, which the Argo CD on `{}` does not pass",
                 application.instance.name
             );
-            let help = r#"add `settings = settings!(kustomize_build_options = "--enable-helm")` to its `argocd!`"#;
+            let help = report.advice(r#"add `settings = settings!(kustomize_build_options = "--enable-helm")` to its `argocd!`"#, "set `kustomize.buildOptions` to `--enable-helm` in argocd-cm");
             report.add(&application.owner, charts.origin, message, help);
         }
     }

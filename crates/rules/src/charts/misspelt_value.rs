@@ -23,6 +23,7 @@ rule! {
     name = "misspelt-value",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -22,6 +22,7 @@ rule! {
     name = "mistyped-value",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

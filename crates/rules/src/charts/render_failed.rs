@@ -22,6 +22,7 @@ rule! {
     name = "render-failed",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -30,6 +30,7 @@ rule! {
     name = "tag-read-as-number",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

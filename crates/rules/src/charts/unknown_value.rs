@@ -23,6 +23,7 @@ rule! {
     /// ```
     name = "unknown-value",
     level = Warning,
+    plain = true,
     check = check,
 }
 

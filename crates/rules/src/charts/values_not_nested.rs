@@ -22,6 +22,7 @@ rule! {
     name = "values-not-nested",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

@@ -26,6 +26,7 @@ rule! {
     name = "client-side-apply",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -41,7 +42,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &controller.cluster.owner,
                 said.or(options).or(controller.arc.patch.origin()),
                 "ARC's CRDs are too large for client-side apply, so the controller's sync would fail",
-                "leave server-side apply on",
+                report.advice("leave server-side apply on", "add the sync option `ServerSideApply=true`"),
             );
         }
     }

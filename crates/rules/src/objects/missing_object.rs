@@ -26,6 +26,7 @@ rule! {
     /// ```
     name = "missing-object",
     level = Warning,
+    plain = false,
     objects = check,
 }
 

@@ -33,6 +33,7 @@ rule! {
     /// ```
     name = "no-node-pool",
     level = Warning,
+    plain = false,
     objects = check,
 }
 

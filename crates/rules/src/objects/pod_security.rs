@@ -46,9 +46,15 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
 fn check_pool(pool: &Pool, level: PodSecurity, refuser: &str, report: &mut Report<'_>) {
     let field = &pool.placed.workload.pod_security;
     for (spec, whole) in pods(pool).iter().zip(["runner", "job"]) {
-        for (origin, cause) in faults(spec, level == PodSecurity::Restricted, Some(field.origin()))
-        {
+        for (origin, cause) in faults(
+            spec,
+            level == PodSecurity::Restricted,
+            (!report.is_plain).then_some(field.origin()),
+        ) {
             let (cause, help) = match cause.split('`').nth(1) {
+                _ if report.is_plain => {
+                    (cause, "change the pod, or give the namespace a laxer level")
+                }
                 Some(HOOK_CONTAINER) => (
                     "without a work volume the hook adds a container that keeps its capabilities"
                         .into(),

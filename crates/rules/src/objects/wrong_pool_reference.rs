@@ -57,9 +57,9 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                         "nothing on `{}` provides the {kind} `{text}`, so no runner would start",
                         cluster.name
                     );
-                    let help = format!(
-                        "did you mean `{meant}`? If not, add it to the cluster's `existing`"
-                    );
+                    let otherwise =
+                        report.advice(" If not, add it to the cluster's `existing`", "");
+                    let help = format!("did you mean `{meant}`?{otherwise}");
                     report.add(&pool.placed.owner, name.origin, message, help);
                 }
                 let is_single = || is_for_one_node(cluster, namespace, text);
@@ -74,7 +74,10 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
                         &pool.placed.owner,
                         name.origin,
                         message,
-                        "make it `ReadWriteMany`, or use an `ephemeral_claim!`",
+                        report.advice(
+                            "make it `ReadWriteMany`, or use an `ephemeral_claim!`",
+                            "make it `ReadWriteMany`, or use an `ephemeral` volume",
+                        ),
                     );
                 }
             }

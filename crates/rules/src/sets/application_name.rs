@@ -149,7 +149,7 @@ fn release_name(name: &str) -> Checked {
             name.len()
         ),
         format!(
-            "shorten it by {}, or give the chart a `release_name`",
+            "shorten it by {}, or give the release a name of its own",
             name.len() - LONGEST_RELEASE
         ),
     )

@@ -49,6 +49,7 @@ rule! {
     name = "application-namespace",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -86,7 +87,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         let is_ignored = *ignored
             .entry((&instance.name, namespace))
             .or_insert_with(|| APPLICATIONS.ignores(plan, instance, namespace));
-        let faults = is_ignored.then(|| APPLICATIONS.fault(instance, namespace, "Application"));
+        let faults =
+            is_ignored.then(|| APPLICATIONS.fault(instance, namespace, "Application", report));
         let faults =
             faults
                 .into_iter()
@@ -106,7 +108,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             foreign_namespace(plan.planned(&set.instance), &set.object)
             && SETS.ignores(plan, plan.planned(&set.instance), namespace)
         {
-            let (message, help) = SETS.fault(plan.planned(&set.instance), namespace, "set");
+            let (message, help) = SETS.fault(plan.planned(&set.instance), namespace, "set", report);
             report.add(&set.owner, value.origin, message, help);
         }
     }
@@ -145,13 +147,25 @@ impl Watch {
             && !list.text().split(',').map(str::trim).any(may_match)
     }
 
-    fn fault(&self, instance: &PlannedInstance, namespace: &str, what: &str) -> (String, String) {
+    fn fault(
+        &self,
+        instance: &PlannedInstance,
+        namespace: &str,
+        what: &str,
+        report: &Report<'_>,
+    ) -> (String, String) {
         let (key, cluster) = (self.key, &instance.name);
         (
             format!(
                 "the Argo CD on `{cluster}` does not watch the namespace `{namespace}`, so it would ignore this {what}"
             ),
-            format!("list the namespace under \"{key}\" in the `params` of its `settings!`"),
+            report.advice(
+                format!("list the namespace under \"{key}\" in the `params` of its `settings!`"),
+                format!(
+                    "put it in `{}`, or list its namespace under `{key}` in argocd-cmd-params-cm",
+                    instance.namespace
+                ),
+            ),
         )
     }
 }
@@ -165,12 +179,13 @@ fn refusal<'a>(
     report: &Report<'_>,
 ) -> Option<(String, String)> {
     let instance = plan.planned(&application.instance);
+    let field = report.advice("source_namespaces", "sourceNamespaces");
     let (name, help) = match projects.of(application) {
         Some(project) if project.rules.permits_application_in(namespace) == Some(false) => {
             let place = project.place(report, "sourceNamespaces");
             (
                 project.name,
-                format!("add it to the project's `source_namespaces`{place}"),
+                format!("add it to the project's `{field}`{place}"),
             )
         }
         // Argo CD creates `default` without source namespaces.
@@ -181,10 +196,7 @@ fn refusal<'a>(
                 .external_projects
                 .contains(&(instance.name.clone(), "default".into())) =>
         {
-            (
-                "default",
-                "use a project that has it in `source_namespaces`".into(),
-            )
+            ("default", format!("use a project that has it in `{field}`"))
         }
         _ => return None,
     };

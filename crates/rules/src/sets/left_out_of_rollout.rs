@@ -73,7 +73,10 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
                     "`{}` matches none of these steps, so it would never be synced",
                     one.name().text()
                 );
-                let help = "make a step match its `app_labels`";
+                let help = format!(
+                    "make a step match its `{}`",
+                    report.advice("app_labels", "labels")
+                );
                 report.add(&template.owner, steps.origin, message, help);
             }
         }

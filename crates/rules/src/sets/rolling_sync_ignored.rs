@@ -70,7 +70,10 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         let (message, help) = if !is_on {
             (
                 "progressive syncs are off in this Argo CD, so the Applications would all sync at once",
-                format!(r#"add ("{FLAG}", "true") to the `params` of its `settings!`"#),
+                report.advice(
+                    format!(r#"add ("{FLAG}", "true") to the `params` of its `settings!`"#),
+                    format!("set `{FLAG}` to \"true\" in argocd-cmd-params-cm"),
+                ),
             )
         } else if automated.is_map() && automated["enabled"] != false {
             (

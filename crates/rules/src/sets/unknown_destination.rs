@@ -43,6 +43,7 @@ rule! {
     level = Error,
     allowable = true,
     yields_to = ["invalid-destination"],
+    plain = false,
     deployment = check,
 }
 

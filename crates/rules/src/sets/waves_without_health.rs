@@ -30,27 +30,30 @@ rule! {
     /// ```
     name = "waves-without-health",
     level = Warning,
+    plain = true,
     check = check,
 }
 
 const KEY: &str = "resource.customizations.health.argoproj.io_Application";
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    let applications = plan
-        .deployment
-        .applications
-        .iter()
-        .filter(|one| one.via == Via::Root)
-        .map(|one| (&one.instance, &one.object));
+    // A config's root holds all; in plain YAML nothing holds the roots, and any other app is a parent.
+    let is_held = |via: &Via| match report.is_plain {
+        true => matches!(via, Via::App(_)),
+        false => *via == Via::Root,
+    };
+    let applications = plan.deployment.applications.iter();
+    let applications = applications.map(|one| (&one.instance, &one.object, &one.via));
     let sets = plan
         .deployment
         .objects_of("ApplicationSet")
-        .map(|one| (&one.instance, &one.object));
+        .filter(|_| !report.is_plain);
+    let all = applications.chain(sets.map(|one| (&one.instance, &one.object, &one.via)));
     let mut waves = BTreeMap::new();
-    for (instance, object) in applications.chain(sets) {
+    for (instance, object, via) in all.filter(|(.., via)| is_held(via)) {
         let wave = sync_wave(object);
         let (_, first, differ) = waves
-            .entry(&instance.name)
+            .entry((&instance.name, via))
             .or_insert((instance, wave, false));
         *differ |= *first != wave;
     }
@@ -73,10 +76,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         });
         if data.is_map() && data[KEY].text().is_empty() && !in_one_key {
             report.add(
-                &instance.owner,
+                &plan.planned(instance).owner,
                 plan.planned(instance).argocd.patch.origin().or(plan.planned(instance).argocd.settings.origin()),
                 "argocd-cm has no health check for Applications, so apps and pools would not wait for what they come after",
-                "keep the health check for `argoproj.io/Application`, or write one that demands Synced and Healthy",
+                report.advice("keep the health check for `argoproj.io/Application`, or write one that demands Synced and Healthy", format!("add `{KEY}`, with a script that demands Synced and Healthy")),
             );
         }
     }

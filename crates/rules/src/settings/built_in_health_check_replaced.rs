@@ -21,6 +21,7 @@ rule! {
     /// ```
     name = "built-in-health-check-replaced",
     level = Warning,
+    plain = true,
     check = check,
 }
 
@@ -57,7 +58,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             [only] => format!("check for `{only}`"),
             [first, ref others @ ..] => format!("checks for `{first}` and {} more", others.len()),
         };
-        let help = "remove or narrow this check, or say why you replace Argo CD's: `allow = [(\"built-in-health-check-replaced\", \"…\")]`";
+        let help = report.advice("remove or narrow this check, or say why you replace Argo CD's: `allow = [(\"built-in-health-check-replaced\", \"…\")]`", "remove or narrow this check, unless you mean to replace Argo CD's");
         report.add(
             &check.owner,
             check.origin,

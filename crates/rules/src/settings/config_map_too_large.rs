@@ -32,6 +32,7 @@ rule! {
     /// ```
     name = "config-map-too-large",
     level = Error,
+    plain = true,
     check = check,
 }
 

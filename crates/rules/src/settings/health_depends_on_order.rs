@@ -44,6 +44,7 @@ rule! {
     /// ```
     name = "health-depends-on-order",
     level = Warning,
+    plain = true,
     survey = check,
 }
 
@@ -78,7 +79,10 @@ fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
                 conditions.join(" and ")
             );
             let (origin, message) = locate(&check.script, check.script.origin, line, text);
-            let help = "look at every condition before you answer Healthy, or use `conditions!`";
+            let help = report.advice(
+                "look at every condition before you answer Healthy, or use `conditions!`",
+                "look at every condition before you answer Healthy",
+            );
             report.add(&check.owner, origin, message, help);
             break;
         }

@@ -35,6 +35,7 @@ rule! {
     name = "health-result",
     level = Error,
     allowable = true,
+    plain = true,
     survey = check,
 }
 

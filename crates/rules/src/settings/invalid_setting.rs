@@ -1,7 +1,7 @@
 use argosmith_model::settings::{ApiGroup, KindName};
 use argosmith_model::{Duration, Value, nearest};
-use argosmith_plan::Plan;
 use argosmith_plan::settings::{Customization, InstanceSettings, Selector, parse};
+use argosmith_plan::{Plan, is_placeholder};
 
 use super::known_keys::{self, Shape};
 use crate::Report;
@@ -39,6 +39,7 @@ rule! {
     name = "invalid-setting",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -64,6 +65,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 report.add(owner, settings.key_origin(key, value), message, help);
             } else if let Some((cause, help)) =
                 known_keys::shape(key).and_then(|shape| bad_value(shape, value))
+                && !(report.is_plain && is_placeholder(value))
             {
                 report.add(
                     owner,
@@ -165,7 +167,10 @@ fn declared(settings: &InstanceSettings, report: &mut Report<'_>) {
             "`{key}` is {}, and a ConfigMap holds only text, so Argo CD could not read it",
             value.type_name()
         );
-        let help = "write the YAML as a string, or use a field of `settings!`";
+        let help = report.advice(
+            "write the YAML as a string, or use a field of `settings!`",
+            "write the YAML as a string, with `|` after the key",
+        );
         report.add(owner, value.origin, message, help);
     }
 }

@@ -40,6 +40,7 @@ rule! {
     name = "kind-excluded",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -88,11 +89,11 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .filter
             .excludes(&kind, is_local.then_some(IN_CLUSTER_SERVER))
         {
-            let (origin, help) = advice(excluded);
+            let (origin, help) = advice(excluded, report);
             report.add(
                 &settings.instance.owner,
                 origin,
-                format!("Argo CD would never sync the fleet's `{kind}` objects"),
+                format!("Argo CD would never sync the `{kind}` objects that it is given"),
                 help,
             );
         }
@@ -114,18 +115,24 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &application.owner,
                 object["kind"].origin,
                 message,
-                advice(excluded).1,
+                advice(excluded, report).1,
             );
         }
     }
 }
 
-fn advice(excluded: Excluded) -> (Origin, &'static str) {
-    match excluded {
-        Excluded::ByInclusions(origin) => (origin, "add the kind to `inclusions` in `settings!`"),
+fn advice(excluded: Excluded, report: &Report<'_>) -> (Origin, String) {
+    let (origin, config, yaml) = match excluded {
+        Excluded::ByInclusions(origin) => (
+            origin,
+            "add the kind to `inclusions` in `settings!`",
+            "add the kind to `resource.inclusions` in argocd-cm",
+        ),
         Excluded::ByExclusion(origin) => (
             origin,
             "narrow `exclusions` in `settings!`; `without = [\"resource.exclusions\"]` drops the stock ones",
+            "set `resource.exclusions` in argocd-cm to a list without it, which replaces the stock list",
         ),
-    }
+    };
+    (origin, report.advice(config, yaml))
 }

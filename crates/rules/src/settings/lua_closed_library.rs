@@ -36,6 +36,7 @@ rule! {
     name = "lua-closed-library",
     level = Error,
     allowable = true,
+    plain = true,
     survey = check,
 }
 
@@ -43,6 +44,9 @@ fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
     for one in survey.scripts.errors(Fault::ClosedLibrary) {
         let help = match one.is_action {
             true => "do without it: no setting opens the libraries for an action",
+            false if report.is_plain => {
+                "set `resource.customizations.useOpenLibs.<group>_<Kind>` to \"true\", or do without the library"
+            }
             false => "add `open_libs = true` to the check, or do without the library",
         };
         one.report(one.with("the health would be Unknown"), help, report);

@@ -37,12 +37,16 @@ rule! {
     name = "lua-error",
     level = Error,
     allowable = true,
+    plain = true,
     survey = check,
 }
 
 fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
     for one in survey.scripts.errors(Fault::Runtime) {
         let help = match one.error.message.contains("nil") {
+            true if report.is_plain => {
+                "guard what may be missing, as in `local status = obj.status or {}`"
+            }
             true => {
                 "guard what may be missing, as in `local status = obj.status or {}`; if the field is always there, give a first case that has it"
             }

@@ -33,6 +33,7 @@ rule! {
     /// ```
     name = "lua-limit",
     level = Error,
+    plain = true,
     survey = check,
 }
 

@@ -33,6 +33,7 @@ rule! {
     /// ```
     name = "lua-syntax",
     level = Error,
+    plain = true,
     survey = check,
 }
 

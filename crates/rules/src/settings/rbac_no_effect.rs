@@ -45,6 +45,7 @@ rule! {
     name = "rbac-no-effect",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 

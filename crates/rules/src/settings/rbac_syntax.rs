@@ -42,6 +42,7 @@ rule! {
     /// ```
     name = "rbac-syntax",
     level = Error,
+    plain = true,
     check = check,
 }
 

@@ -1,4 +1,4 @@
-use argosmith_model::nearest;
+use argosmith_model::{is_misspelling, nearest};
 use argosmith_plan::Plan;
 use argosmith_plan::settings::{Policy, Statement};
 
@@ -44,6 +44,7 @@ rule! {
     name = "rbac-undefined-role",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
@@ -76,10 +77,17 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             .chain(default)
             .filter(|(role, _)| !policy.defines(role) && !role.starts_with("proj:"))
         {
-            let help = nearest(role, policy.role_names())
-                .map_or("give it `grants` in an `rbac_role!`".into(), |near| {
-                    format!("did you mean `{near}`?")
-                });
+            // Another file may define it.
+            if !settings.is_whole && !policy.role_names().any(|it| is_misspelling(role, it)) {
+                continue;
+            }
+            let help = match nearest(role, policy.role_names()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => report.advice(
+                    "give it `grants` in an `rbac_role!`",
+                    "add a `p` line for it",
+                ),
+            };
             report.add(
                 &settings.instance.owner,
                 origin,

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use argosmith_argocd::glob::is_pattern;
-use argosmith_model::nearest;
+use argosmith_model::{is_misspelling, nearest};
 use argosmith_plan::Plan;
 use argosmith_plan::settings::{NAMED_BY_PROJECT, Statement};
 
@@ -33,13 +33,17 @@ rule! {
     /// ```
     name = "rbac-wrong-project",
     level = Warning,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let deployment = &plan.deployment;
     for (name, settings) in &plan.settings.instances {
-        if settings.policy.is_empty() || settings.rbac["policy.matchMode"] == "regex" {
+        if settings.policy.is_empty()
+            || !settings.is_whole
+            || settings.rbac["policy.matchMode"] == "regex"
+        {
             continue;
         }
         let applications = || {
@@ -76,6 +80,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     format!("`{rest}` is not in the project `{project}`"),
                     format!("{}/{rest}", one.project()),
                 )
+            } else if report.is_plain && !projects.iter().any(|it| is_misspelling(project, it)) {
+                // It may be made elsewhere.
+                continue;
             } else if let Some(one) = app(project) {
                 (
                     format!("`{project}` is an app, and no project"),
@@ -90,7 +97,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 nearest(project, projects.iter().copied()).filter(|_| project.len() > 4)
             {
                 (
-                    format!("the fleet has no project `{project}`"),
+                    format!("there is no project `{project}`"),
                     format!("{near}/{rest}"),
                 )
             } else {

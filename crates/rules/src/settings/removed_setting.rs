@@ -33,35 +33,51 @@ rule! {
     name = "removed-setting",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
 /// Keys of argocd-cm, the version that dropped each, and what replaces it.
-pub(super) const REMOVED: [(&str, &str, &str); 5] = [
+pub(super) const REMOVED: [(&str, &str, [&str; 2]); 5] = [
     (
         "configManagementPlugins",
         "2.8",
-        "run each plugin as a sidecar of the repo-server, with `config_management_plugin!`",
+        [
+            "run each plugin as a sidecar of the repo-server",
+            ", with `config_management_plugin!`",
+        ],
     ),
     (
         "repositories",
         "3.0",
-        "declare each with `repository!`, which becomes a Secret labelled `argocd.argoproj.io/secret-type: repository`",
+        [
+            "make each a Secret labelled `argocd.argoproj.io/secret-type: repository`",
+            ", with `repository!`",
+        ],
     ),
     (
         "helm.repositories",
         "3.0",
-        "declare each with `repository!`, which becomes a Secret labelled `argocd.argoproj.io/secret-type: repository`",
+        [
+            "make each a Secret labelled `argocd.argoproj.io/secret-type: repository`",
+            ", with `repository!`",
+        ],
     ),
     (
         "repository.credentials",
         "3.0",
-        "declare each with `repository!`, which becomes a Secret labelled `argocd.argoproj.io/secret-type: repo-creds`",
+        [
+            "make each a Secret labelled `argocd.argoproj.io/secret-type: repo-creds`",
+            ", with `repository!`",
+        ],
     ),
     (
         "server.rbac.log.enforce.enable",
         "3.0",
-        "remove it: access to logs is always enforced, so grant `get logs` in `rbac`",
+        [
+            "remove it: access to logs is always enforced, so grant `get logs`",
+            " in `rbac`",
+        ],
     ),
 ];
 
@@ -73,6 +89,9 @@ const MOVED: [(&str, &str, &str); 2] = [
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
+        if report.is_plain && settings.instance.deployed.version < Some((3, 0)) {
+            continue;
+        }
         let owner = &settings.instance.owner;
         for (key, version, help) in REMOVED {
             if let Some(value) = settings.argocd_cm.get(key) {
@@ -80,7 +99,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     owner,
                     settings.key_origin(key, value),
                     format!("Argo CD has ignored `{key}` since {version}"),
-                    help,
+                    report.advice(help.concat(), help[0]),
                 );
             }
         }
@@ -93,7 +112,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                     owner,
                     value.origin,
                     message,
-                    format!("move it to `{field}` in `settings!`, which becomes `{new}`"),
+                    report.advice(
+                        format!("move it to `{field}` in `settings!`, which becomes `{new}`"),
+                        format!("move it to `{new}`"),
+                    ),
                 );
             }
         }

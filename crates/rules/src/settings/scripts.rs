@@ -215,7 +215,7 @@ pub(super) fn locate(
                 .nth(line.saturating_sub(1) as usize)
                 .unwrap_or_default();
             (
-                token,
+                token.below(line),
                 format!(
                     "{text}\nline {line} of the script: {}",
                     source.trim().chars().take(120).collect::<String>()

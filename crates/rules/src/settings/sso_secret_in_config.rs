@@ -1,6 +1,6 @@
 use argosmith_model::{Value, credential};
-use argosmith_plan::Plan;
 use argosmith_plan::settings::parse;
+use argosmith_plan::{Plan, is_placeholder};
 
 use crate::Report;
 
@@ -51,6 +51,7 @@ rule! {
     /// ```
     name = "sso-secret-in-config",
     level = Error,
+    plain = true,
     check = check,
 }
 
@@ -58,7 +59,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
         for config in ["oidc.config", "dex.config"].map(|key| &settings.argocd_cm[key]) {
             if let Some(field) = inline_secret(&parse(config).unwrap_or_default()) {
-                let help = "keep it in a Secret and name that with `secret`; in YAML of your own, write `$<secret>:<key>`";
+                let help = report.advice("keep it in a Secret and name that with `secret`; in YAML of your own, write `$<secret>:<key>`", "revoke it, keep a new one in a Secret, and write `$<secret>:<key>` here");
                 report.add(
                     &settings.instance.owner,
                     config.origin,
@@ -76,6 +77,7 @@ fn inline_secret(config: &Value) -> Option<&str> {
             && !value.is_null()
             && *value != ""
             && !value.text().starts_with('$')
+            && !is_placeholder(value)
     };
     let mut fields = config.entries().iter();
     let in_field = fields.find_map(|(key, value)| {

@@ -38,11 +38,12 @@ rule! {
     name = "sso-without-url",
     level = Error,
     allowable = true,
+    plain = true,
     check = check,
 }
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
-    for settings in plan.settings.instances.values() {
+    for settings in plan.settings.instances.values().filter(|it| it.is_whole) {
         let data = &settings.argocd_cm;
         // The stock `url`, which nobody wrote, is a placeholder.
         if let Some(config) = data
@@ -55,7 +56,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 &settings.instance.owner,
                 config.origin,
                 message,
-                "set `url` in `settings!`",
+                report.advice(
+                    "set `url` in `settings!`",
+                    "set `global.domain`, or `url` in `configs.cm`",
+                ),
             );
         }
     }

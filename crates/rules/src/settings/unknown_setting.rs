@@ -36,10 +36,11 @@ rule! {
     /// ```
     name = "unknown-setting",
     level = Warning,
+    plain = true,
     check = check,
 }
 
-const TOO_NEW: &str = "it needs Argo CD 3.5: raise `version` in `argocd!`, or remove it";
+const TOO_NEW: &str = "it needs Argo CD 3.5: upgrade, or remove it";
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     for settings in plan.settings.instances.values() {
@@ -53,10 +54,10 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 let help = match known_keys::nearest(key) {
                     _ if is_too_new => TOO_NEW.to_owned(),
                     _ if params(has_3_5).any(|param| key == param) => {
-                        "move it to `params`".to_owned()
+                        report.advice("move it to `params`", "move it to argocd-cmd-params-cm")
                     }
                     _ if key.starts_with("policy.") || key == "scopes" => {
-                        "set it with `rbac`".to_owned()
+                        report.advice("set it with `rbac`", "move it to argocd-rbac-cm")
                     }
                     Some(near) => format!("did you mean `{near}`?"),
                     None => "remove it".to_owned(),
@@ -77,7 +78,9 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
         {
             let help = match nearest(key, params(has_3_5)) {
                 _ if params(true).any(|param| key == param) => TOO_NEW.to_owned(),
-                _ if known_keys::shape(key).is_some() => "move it to `keys`".to_owned(),
+                _ if known_keys::shape(key).is_some() => {
+                    report.advice("move it to `keys`", "move it to argocd-cm")
+                }
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "remove it".to_owned(),
             };

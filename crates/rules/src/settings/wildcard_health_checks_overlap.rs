@@ -22,6 +22,7 @@ rule! {
     /// ```
     name = "wildcard-health-checks-overlap",
     level = Warning,
+    plain = true,
     check = check,
 }
 

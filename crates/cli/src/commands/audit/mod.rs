@@ -2,9 +2,11 @@
 
 mod base;
 mod identity;
+mod joining;
 mod rendering;
 mod roots;
 mod scan;
+mod settings;
 mod silence;
 mod unseen;
 mod version;
@@ -13,7 +15,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anstream::{print, println};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use argosmith_model::RepoPath;
 use argosmith_tree::compare::Comparison;
 use serde::Serialize;
 
@@ -39,6 +42,9 @@ pub struct Flags {
     /// The top folder of the repository
     #[arg(value_name = "REPO", default_value = ".")]
     folder: PathBuf,
+    /// Start only from this file or folder of the repository; can be repeated
+    #[arg(long, value_name = "PATH")]
+    root: Vec<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
@@ -92,6 +98,16 @@ struct More<'a> {
 pub fn run(flags: &Flags) -> Result<Outcome> {
     let top = &flags.folder;
     ensure!(top.is_dir(), "{} is not a folder", top.display());
+    let roots = flags.root.iter().map(|path| {
+        let inside = RepoPath::resolve(".", path).filter(|it| top.join(it).exists());
+        inside.ok_or_else(|| {
+            anyhow!(
+                "`--root` takes a path from the top of the repository, and {} has no {path}",
+                top.display()
+            )
+        })
+    });
+    let roots = Result::<Vec<_>>::from_iter(roots)?;
     let identity = Identity::of(top, &flags.repo, &flags.branch)?;
     let base = flags.base.as_deref().map(|reference| {
         ensure!(
@@ -106,11 +122,11 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
     let context = (scratch.as_ref()).map(|folder| Context::new(folder.path(), folder.path()));
     let context = context.as_ref();
 
-    let now = Version::of(committable(top)?, &identity)?;
+    let now = Version::of(committable(top)?, &identity, &roots, context)?;
     let mut audited = now.audit(context)?;
     let mut compared = None;
     if let Some((reference, (commit, files))) = base {
-        let before = Version::of(files, &identity)?;
+        let before = Version::of(files, &identity, &roots, context)?;
         let was = before.audit(context)?;
         let plan = base::plan((&before, &was), (&now, &audited), context)?;
         audited.gaps.extend(plan.unrendered.iter().map(|one| Gap {
@@ -126,7 +142,8 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
         });
     } else if audited.applications + audited.sets + audited.gaps.len() + audited.findings.len() == 0
     {
-        bail!("{} holds no Application or ApplicationSet", top.display());
+        let place = roots.first().map_or(top.clone(), |root| top.join(root));
+        bail!("{} holds no Application or ApplicationSet", place.display());
     }
     show(flags, &now, &audited, compared.as_ref())?;
     if audited.gaps.iter().any(|gap| gap.failed) {

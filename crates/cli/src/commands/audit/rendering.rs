@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use argosmith_argocd::object::argocd_kind;
 use argosmith_argocd::{
-    Application, Checkout, Deployment, Job, Prediction, Renderer, Rendering, Tool,
+    Application, Checkout, Deployment, Job, KUSTOMIZATION_FILES, Prediction, Reader, Renderer,
+    Rendering, Source, Tool,
 };
-use argosmith_model::Origin;
+use argosmith_model::{Origin, RepoPath, Value};
 use argosmith_plan::Noted;
 use argosmith_plan::handover::{Remark, RemarkKind, Remarked, Tracer, without_secrets};
 
+use super::scan::applied;
 use crate::objects::{Id, id};
 use crate::repository::render::{
     Capabilities, Context, Failure, Purpose, ToolRenderer, in_parallel,
@@ -138,4 +140,33 @@ impl<'a> Tools<'a> {
         }
         remarks
     }
+}
+
+/// What the chart or the kustomization in `folder` makes when a person installs it as it is.
+pub fn installed(context: &Context, checkout: &Checkout, folder: &str) -> Result<Vec<Value>> {
+    let top = ["Chart.yaml"].into_iter().chain(KUSTOMIZATION_FILES);
+    let Some(top) = top
+        .filter_map(|name| checkout.file(&RepoPath::join([folder, name])))
+        .next()
+    else {
+        return Ok(Vec::new());
+    };
+    let mut applied = [applied(folder, top.line(1))];
+    let tools = Tools::new(context, checkout)?;
+    Reader::new(checkout, Some(&tools)).read_sources(&mut applied);
+    let shown = tools
+        .shown
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
+    for Shown { remarks, gaps } in shown.into_values() {
+        let refusals = remarks.into_iter().filter_map(|(_, it)| match it.kind {
+            RemarkKind::Failed(said) | RemarkKind::NoChart(said) => Some(said),
+            _ => None,
+        });
+        if let Some(cause) = refusals.chain(gaps.into_iter().map(|it| it.1)).next() {
+            bail!("cannot render the root {folder}: {cause}");
+        }
+    }
+    let objects = applied[0].sources.iter().flat_map(Source::rendered);
+    Ok(objects.cloned().collect())
 }

@@ -1,12 +1,11 @@
 //! The objects that nothing in the repository syncs, and so somebody applies.
 //!
-//! No file says which of them go to one cluster. Each is therefore given an Argo CD of its own, and
-//! only projects pass between those.
+//! Each is followed in an Argo CD of its own, since only what they lead to tells which go together.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use argosmith_argocd::object::{APPLICATION, PROJECT, argocd_kind};
+use argosmith_argocd::object::{APPLICATION, argocd_kind};
 use argosmith_argocd::{Application, Cluster, Clusters, Deployment, Instance, Object, Via};
 use argosmith_model::{Origin, Str, Value, object};
 
@@ -126,93 +125,4 @@ fn add_root(deployment: &mut Deployment, instance: Arc<Instance>, root: &Value) 
             owner: Default::default(),
         }),
     }
-}
-
-/// Adds what following the roots leaves open, and the rules need.
-pub fn complete(deployment: &mut Deployment) {
-    for one in (deployment.applications.iter_mut()).filter(|one| one.cluster.is_empty()) {
-        let destination = one.destination();
-        let place = destination["name"].clone().or(&destination["server"]);
-        one.cluster = format!("{} of {}", place.text(), one.instance.name).into();
-    }
-    if !has_alternatives(deployment) {
-        lend_projects(deployment);
-    }
-    add_namesakes(deployment);
-    // A finding about what nobody wrote goes to its owner.
-    let templates = deployment
-        .sets
-        .iter_mut()
-        .map(|set| (set.object.origin, &mut set.template));
-    let applications = deployment
-        .applications
-        .iter_mut()
-        .map(|one| (one.name().origin, one));
-    for (origin, one) in applications.chain(templates) {
-        one.owner.call = origin.or(one.object.origin);
-    }
-    (deployment.objects.iter_mut()).for_each(|one| one.owner.call = one.object.origin);
-}
-
-/// Whether two roots lead to one name, so that they cannot all be for one Argo CD.
-fn has_alternatives(deployment: &Deployment) -> bool {
-    let applications = deployment.applications.iter().map(|it| &it.object);
-    let mut met = HashSet::new();
-    let mut all = applications.chain(deployment.sets.iter().map(|it| &it.object));
-    !all.all(|it| met.insert((it["kind"].text(), it["metadata"]["name"].text())))
-}
-
-/// A project that the repository defines in only one way holds for every Application that names it.
-fn lend_projects(deployment: &mut Deployment) {
-    let mut projects = HashMap::<_, Vec<&Object>>::new();
-    for project in deployment.objects_of(PROJECT) {
-        let name = project.object["metadata"]["name"].text();
-        projects.entry(name).or_default().push(project);
-    }
-    let (mut met, mut lent) = (HashSet::new(), Vec::new());
-    for one in deployment.applications.iter().chain(deployment.templates()) {
-        // Every Argo CD has a `default` of its own.
-        let all = projects
-            .get(one.project())
-            .filter(|_| one.project() != "default");
-        let Some(all) = all.filter(|_| met.insert((&one.instance.name, one.project()))) else {
-            continue;
-        };
-        let is_alike = |it: &&Object| it.object["spec"] == all[0].object["spec"];
-        if (all.iter()).all(|it| it.instance.name != one.instance.name && is_alike(it)) {
-            lent.push(Object {
-                instance: one.instance.clone(),
-                ..all[0].clone()
-            });
-        }
-    }
-    deployment.objects.extend(lent);
-}
-
-/// Only one of the Applications that share a name is followed, and `duplicate-application` needs all.
-fn add_namesakes(deployment: &mut Deployment) {
-    let key =
-        |instance: &Instance, it: &Value| (instance.name.clone(), instance.qualified_name(it));
-    let all = deployment.applications.iter();
-    let followed = HashMap::<_, _>::from_iter(all.map(|it| (key(&it.instance, &it.object), it)));
-    let mut namesakes = Vec::new();
-    for parent in &deployment.applications {
-        for object in (parent.objects()).filter(|it| argocd_kind(it) == Some(APPLICATION)) {
-            let mut object = object.clone();
-            let namespace = parent.key(&object).namespace;
-            object.entry("metadata").set("namespace", &namespace);
-            // A root that syncs a copy of itself is meant to.
-            if followed
-                .get(&key(&parent.instance, &object))
-                .is_some_and(|first| {
-                    first.via != Via::Root
-                        && first.name().origin != object["metadata"]["name"].origin
-                })
-            {
-                let instance = parent.instance.clone();
-                namesakes.push(Application::new(instance, object, parent.as_parent()));
-            }
-        }
-    }
-    deployment.applications.extend(namesakes);
 }

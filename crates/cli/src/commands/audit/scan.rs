@@ -10,17 +10,21 @@ use argosmith_argocd::{
 };
 use argosmith_model::{Origin, RepoPath, Value, object};
 
+use super::settings;
+
 /// Why the objects of a file are not known, unless an Application leads to them.
-const CHART: &str =
-    "only Helm can make the Argo CD objects in it, and no Application that was read has this chart";
+const CHART: &str = "only Helm can make the Argo CD objects in it, and no Application that was read has this chart; if you install it, add `--render` and its folder as a `--root`";
 const TEMPLATE: &str = "another tool makes or fills in the Argo CD objects in it";
 const UNREADABLE: &str = "it seems to hold Argo CD objects, and cannot be read as manifests";
-const UNPREDICTED: &str = "only Kustomize can make the Argo CD objects in it, and no Application that was read has this folder";
+const UNPREDICTED: &str = "only Kustomize can make the Argo CD objects in it, and no Application that was read has this folder; if you apply it, add `--render` and its folder as a `--root`";
 
 #[derive(Default)]
 pub struct Scan {
-    pub objects: Vec<Value>,
-    /// The files that hold more of them, each with why those cannot be had.
+    /// Each with the file that holds or makes it.
+    pub objects: Vec<(String, Value)>,
+    /// The settings of Argo CD's in each file that has some.
+    pub settings: Vec<(String, Vec<Value>)>,
+    /// The files that hold more objects, each with why those cannot be had.
     pub closed: Vec<(String, &'static str)>,
 }
 
@@ -28,6 +32,11 @@ pub fn scan(checkout: &Checkout) -> Result<Scan, String> {
     let (mut scan, entries) = (Scan::default(), checkout.walk(".")?);
     let paths = || entries.iter().map(|entry| entry.name.as_str());
     let kustomized = scan.add_kustomized(checkout, paths());
+    let manifests = paths().filter(|path| is_manifest_name(path));
+    for file in manifests.filter_map(|path| checkout.file(path)) {
+        let found = settings::in_file(checkout, &file);
+        (scan.settings).extend((!found.is_empty()).then(|| (file.path.clone(), found)));
+    }
     for path in paths().filter(|path| !kustomized.contains(*path)) {
         let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
         let is_template = "tf tofu tftpl tpl tmpl gotmpl j2 jsonnet libsonnet cue"
@@ -53,13 +62,42 @@ pub fn scan(checkout: &Checkout) -> Result<Scan, String> {
 }
 
 impl Scan {
+    /// Keeps only the objects that are among `paths`.
+    pub fn narrow(&mut self, paths: &[String]) {
+        self.objects.retain(|(file, _)| is_among(paths, file));
+        self.closed.retain(|(file, _)| is_among(paths, file));
+    }
+
+    /// Takes what a tool has `made` of `folder`, if anything, for all that is in it.
+    pub fn replace(&mut self, folder: &str, made: &[Value]) {
+        if made.is_empty() {
+            return;
+        }
+        (self.objects).retain(|(file, _)| !RepoPath::is_within(file, folder));
+        (self.closed).retain(|(file, _)| !RepoPath::is_within(file, folder));
+        // An Application that syncs the folder leads to all others.
+        let syncs_it = |object: &&Value| {
+            let mut sources = argosmith_argocd::sources(object).iter();
+            sources.any(|it| {
+                it["path"]
+                    .as_str()
+                    .is_some_and(|it| RepoPath::join([it]) == folder)
+            })
+        };
+        match made.iter().find(syncs_it) {
+            Some(own) => self.add(own, folder),
+            None => made.iter().for_each(|object| self.add(object, folder)),
+        }
+    }
+
+    /// Adds an object that is in the file `path`, or that it makes.
     fn add(&mut self, object: &Value, path: &str) {
         if argocd_kind(object).is_none() {
             return;
         }
         match is_unfinished(object) {
             true => self.closed.push((path.into(), TEMPLATE)),
-            false => self.objects.push(object.clone()),
+            false => self.objects.push((path.into(), object.clone())),
         }
     }
 
@@ -71,15 +109,8 @@ impl Scan {
         paths: impl Iterator<Item = &'a str>,
     ) -> HashSet<String> {
         let paths = paths.filter(|path| KUSTOMIZATION_FILES.contains(&RepoPath::name(path)));
-        let instance = Arc::new(argosmith_argocd::Instance {
-            repo: ".".into(),
-            ..Default::default()
-        });
-        let mut applied = Vec::from_iter(paths.map(|path| {
-            let source = object! { "repoURL": ".", "path": RepoPath::parent(path) };
-            let object = object! { "spec": object! { "source": source } };
-            Application::new(instance.clone(), object, Via::Bootstrap)
-        }));
+        let mut applied =
+            Vec::from_iter(paths.map(|it| applied(RepoPath::parent(it), Origin::NONE)));
         Reader::new(checkout, None).read_sources(&mut applied);
         let (mut read, mut made) = (HashSet::new(), Vec::new());
         for source in applied.iter().flat_map(|it| &it.sources) {
@@ -105,6 +136,25 @@ impl Scan {
         }
         read
     }
+}
+
+/// Whether `file` is one of `paths` or in one. Without any, each is.
+pub fn is_among(paths: &[String], file: &str) -> bool {
+    paths.is_empty() || paths.iter().any(|path| RepoPath::is_within(file, path))
+}
+
+/// The Application that stands for a person who applies or installs `folder`.
+pub fn applied(folder: &str, origin: Origin) -> Application {
+    let instance = Arc::new(argosmith_argocd::Instance {
+        repo: ".".into(),
+        ..Default::default()
+    });
+    let source = object! { "repoURL": ".", "path": folder }.at(origin);
+    let object = object! {
+        "metadata": object! { "name": "root" },
+        "spec": object! { "source": source, "destination": object! { "namespace": "argocd" } },
+    };
+    Application::new(instance, object, Via::Bootstrap)
 }
 
 fn may_hold_some(file: &File) -> bool {

@@ -34,13 +34,17 @@ fn reason<'a>(text: &'a str, line: usize, rule: &str) -> Option<&'a str> {
         return None;
     }
     let lines = Vec::from_iter(text.lines());
-    let is_comment = |line: &&&str| line.trim_start().starts_with('#');
+    // Within a script, a comment is Lua's.
+    let is_comment = |line: &&&str| {
+        ["#", "-- "]
+            .iter()
+            .any(|it| line.trim_start().starts_with(it))
+    };
     let at = (line.checked_sub(1)).unwrap_or_else(|| lines.iter().take_while(is_comment).count());
     let above = lines.get(..at)?.iter().rev().take_while(is_comment);
     lines.get(at).into_iter().chain(above).find_map(|line| {
-        let mut comments = line
-            .match_indices('#')
-            .map(|(at, _)| line[at + 1..].trim_start());
+        let marks = line.match_indices("#").chain(line.match_indices("--"));
+        let mut comments = marks.map(|(at, mark)| line[at + mark.len()..].trim_start());
         let said = comments.find_map(|it| it.strip_prefix("argosmith:"))?;
         let said = said.trim_start().strip_prefix("allow ")?.trim_start();
         let (name, reason) = said.split_once([':', ' ']).unwrap_or((said, ""));

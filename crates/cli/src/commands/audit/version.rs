@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use argosmith_argocd::object::argocd_kind;
-use argosmith_argocd::{Deployment, Renderer, Repository};
-use argosmith_model::Origin;
+use argosmith_argocd::{Checkout, Deployment, Renderer, Repository};
+use argosmith_model::{Origin, Value};
 use argosmith_plan::Finding;
 use argosmith_tree::{IsOwn, Snapshot};
 
 use super::identity::Identity;
-use super::rendering::{Sure, Tools};
-use super::roots::{self, Roots};
-use super::scan::scan;
-use super::silence;
+use super::rendering::{Sure, Tools, installed};
+use super::roots::Roots;
+use super::scan::{is_among, scan};
 use super::unseen::{Gap, Gaps};
+use super::{joining, silence};
 use crate::objects::{Id, id};
 use crate::repository::render::Context;
 use crate::workspace::checkout::repository_id;
@@ -27,6 +27,9 @@ pub struct Version {
     pub ids: BTreeSet<String>,
     is_own: IsOwn,
     roots: Roots,
+    /// What `--root` names.
+    paths: Vec<String>,
+    settings: Vec<(String, Vec<Value>)>,
     closed: Vec<(String, &'static str)>,
 }
 
@@ -43,12 +46,26 @@ pub struct Audited {
 }
 
 impl Version {
-    pub fn of(files: Arc<dyn Repository>, identity: &Identity) -> Result<Version> {
-        let checkout = argosmith_argocd::Checkout::new(files.clone());
-        let scan = scan(&checkout).map_err(|cause| anyhow!(cause))?;
-        let ids = identity.ids(&checkout, scan.objects.iter());
+    /// With `paths`, it starts only from what is in those. Only a `context` lets it start from a chart.
+    pub fn of(
+        files: Arc<dyn Repository>,
+        identity: &Identity,
+        paths: &[String],
+        context: Option<&Context>,
+    ) -> Result<Version> {
+        let checkout = Checkout::new(files.clone());
+        let mut scan = scan(&checkout).map_err(|cause| anyhow!(cause))?;
+        let mut written = Vec::from_iter(scan.objects.iter().map(|(_, it)| it.clone()));
+        scan.narrow(paths);
+        for (context, path) in paths.iter().filter_map(|path| Some((context?, path))) {
+            let made = installed(context, &checkout, path)?;
+            written.extend_from_slice(&made);
+            scan.replace(path, &made);
+        }
+        let ids = identity.ids(&checkout, written.iter());
         let is_own = identity.is_own(&ids);
-        let roots = Roots::among(scan.objects, |all| {
+        let objects = scan.objects.into_iter().map(|(_, it)| it).collect();
+        let roots = Roots::among(objects, |all| {
             Snapshot::plain(files.clone(), all, is_own.clone()).rendered_by(Some(&Sure))
         });
         Ok(Version {
@@ -56,6 +73,8 @@ impl Version {
             ids,
             is_own,
             roots,
+            paths: paths.to_vec(),
+            settings: scan.settings,
             closed: scan.closed,
         })
     }
@@ -83,23 +102,27 @@ impl Version {
                 gaps.add(one.qualified_name(), failed, &cause);
             })
         });
-        roots::complete(&mut deployment);
+        let parents = (deployment.sources())
+            .filter(|(_, source)| source.rendered().iter().any(|it| argocd_kind(it).is_some()))
+            .map(|(application, _)| id(application))
+            .collect();
+        joining::complete(&mut deployment);
         let validation = argosmith_kube::validate(&deployment);
         gaps.add_unread(&deployment, context.is_some());
         gaps.add_closed(&deployment, &self.closed);
         gaps.add_unvalidated(&deployment.applications, &validation);
         deployment.refusals = validation.refusals;
 
-        let parents = (deployment.sources())
-            .filter(|(_, source)| source.rendered().iter().any(|it| argocd_kind(it).is_some()))
-            .map(|(application, _)| id(application))
-            .collect();
         let may_hide_some = deployment
             .sources()
             .any(|(_, source)| source.needs_rendering());
         let own = self.own_revisions(&deployment);
-        let remarks = remarks.unwrap_or_default();
-        let mut judged = argosmith_rules::judge_plain(deployment, remarks, self.files.clone());
+        let settings = self.settings(&deployment);
+        let (mut plan, unread) =
+            argosmith_plan::of_plain(deployment, &settings, self.files.clone());
+        plan.remarks = Some(remarks.unwrap_or_default());
+        (unread.into_iter()).for_each(|it| gaps.add(it.application, false, &it.cause));
+        let mut judged = argosmith_rules::judge_plain(&plan);
         judged.retain(|it| {
             it.problem.rule != "floating-revision" || !own.contains(&it.problem.origin)
         });
@@ -114,6 +137,23 @@ impl Version {
             may_hide_some,
             gaps: gaps.list(),
         })
+    }
+
+    /// The settings in the files that the roots are among, or lead to.
+    fn settings(&self, deployment: &Deployment) -> Vec<Value> {
+        let mut read = HashSet::new();
+        for (one, source) in deployment.sources().filter(|_| !self.paths.is_empty()) {
+            let manifests = source.manifests().iter().map(|it| &it.file);
+            let files = source
+                .inputs()
+                .chain(&source.value_files.found)
+                .chain(manifests);
+            read.extend(files.map(|it| it.path.as_str()));
+            read.extend(one.object.origin.data().map(|at| at.file));
+        }
+        let is_met = |file: &str| is_among(&self.paths, file) || read.contains(file);
+        let met = self.settings.iter().filter(|(file, _)| is_met(file));
+        met.flat_map(|(_, found)| found).cloned().collect()
     }
 
     /// Where sources name a revision of this repository. An Argo CD knows it under one URL, and

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use argosmith_argocd::{File, Source, inline_values, set_parameter, sources};
+use argosmith_argocd::{Chart, File, Source, sources};
 use argosmith_model::{Origin, RepoPath, Value};
+pub use argosmith_plan::arc::{CONTROLLER_CHART as CONTROLLER, POOL_CHART as POOL};
+pub use argosmith_plan::settings::CHART as ARGOCD;
 
-use super::repo::{Repo, unreadable};
+use super::repo::Repo;
 use crate::commands::import::canonical::first_null;
 use crate::commands::import::note::Note;
 use crate::commands::import::target::Target;
 
-pub const POOL: &str = "gha-runner-scale-set";
-pub const CONTROLLER: &str = "gha-runner-scale-set-controller";
-pub const ARGOCD: &str = "argo-cd";
 /// Upstream's chart that makes Applications of its values.
 pub const APPS_CHART: &str = "argocd-apps";
 pub const ARC_CHARTS: &str = "ghcr.io/actions/actions-runner-controller-charts";
@@ -40,8 +39,6 @@ pub struct Release {
 #[derive(Clone)]
 pub struct Wrapper {
     pub path: String,
-    /// The dependency's name or alias, under which its values stand.
-    pub key: String,
     /// Whether it renders objects of its own.
     pub adds_objects: bool,
 }
@@ -65,13 +62,13 @@ fn known(name: &str) -> Option<&'static str> {
 /// The release that `application` is, if it is one of a known chart.
 pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
     let all = repo.sources(application);
-    let (source, mut release) = all.iter().find_map(|it| Some((it, identify(it)?)))?;
+    let (source, (chart, mut release)) = all.iter().find_map(|it| Some((it, identify(it)?)))?;
     let helm = &source.spec["helm"];
     release.name = helm["releaseName"]
         .clone()
         .or(&application["metadata"]["name"])
         .scalar_text();
-    if let Err(note) = add_values(source, &mut release) {
+    if let Err(note) = add_values(source, &chart, &mut release) {
         release.obstacle.get_or_insert(note);
     }
     let others = all.iter().zip(sources(application));
@@ -114,129 +111,57 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
     Some(release)
 }
 
-fn identify(read: &Source) -> Option<Release> {
-    let source = &read.spec;
-    let new = |chart, repository: &str, version: &Value| Release {
-        chart,
-        repository: (repository
-            .trim_start_matches("oci://")
-            .trim_end_matches('/'))
-        .to_owned(),
-        version: Value::from(version.scalar_text()).at(version.origin),
-        name: String::new(),
-        wrapper: None,
-        values: Value::object([]).at(source.origin),
-        further: Vec::new(),
-        obstacle: None,
-        misspelt: None,
-    };
-    let url = source["repoURL"].text().trim_end_matches('/');
-    let version = &source["targetRevision"];
-    if let Some(registry) = url.strip_prefix("oci://")
-        && let Some((registry, chart)) = registry.rsplit_once('/')
-        && let Some(chart) = known(chart)
-    {
-        return Some(new(chart, registry, version));
-    }
-    if let Some(chart) = known(source["chart"].text()) {
-        return Some(Release {
-            misspelt: url
-                .starts_with("oci://")
-                .then_some(source["repoURL"].origin),
-            ..new(chart, url, version)
-        });
-    }
-
-    let (folder, manifest) = (
-        read.folder.as_ref()?,
-        read.chart_file("Chart.yaml")?.value(),
-    );
-    let dependencies = manifest["dependencies"].items();
-    let (dependency, chart) =
-        (dependencies.iter()).find_map(|it| Some((it, known(it["name"].text())?)))?;
-    let locked = read
-        .chart_file("Chart.lock")
-        .map(|it| it.value())
-        .unwrap_or_default();
-    let version = locked["dependencies"].named(chart)["version"].clone();
-    let version = version.or(&dependency["version"]);
-    let mut release = new(chart, dependency["repository"].text(), &version);
-    if dependencies.len() > 1 {
-        let reason = "its wrapper chart has several dependencies";
-        release.obstacle = Some(Note::new(dependency.origin, reason));
-    }
-    let templates = RepoPath::join([&*folder.path, "templates"]);
-    let is_object = |file: &Arc<File>| {
-        RepoPath::is_within(&file.path, &templates)
-            && !file.path.ends_with(".tpl")
-            && !file.path.ends_with("NOTES.txt")
-    };
-    release.wrapper = Some(Wrapper {
-        key: dependency["alias"].as_str().unwrap_or(chart).to_owned(),
-        adds_objects: folder.inputs.iter().any(is_object),
-        path: folder.path.clone(),
+fn identify(source: &Source) -> Option<(Chart, Release)> {
+    let charts = source.charts();
+    let (chart, name) = charts.iter().find_map(|it| Some((it, known(&it.name)?)))?;
+    let url = &source.spec["repoURL"];
+    let is_misspelt = url.text().starts_with("oci://")
+        && source.published_chart().is_some()
+        && RepoPath::name(url.text().trim_end_matches('/')) != name;
+    let wrapper = source.folder.as_ref().map(|folder| {
+        let templates = RepoPath::join([&*folder.path, "templates"]);
+        let is_object = |file: &Arc<File>| {
+            RepoPath::is_within(&file.path, &templates)
+                && !file.path.ends_with(".tpl")
+                && !file.path.ends_with("NOTES.txt")
+        };
+        Wrapper {
+            adds_objects: folder.inputs.iter().any(is_object),
+            path: folder.path.clone(),
+        }
     });
-    Some(release)
+    let several = "its wrapper chart has several dependencies";
+    let release = Release {
+        chart: name,
+        repository: chart.repository.clone(),
+        version: chart.version.clone(),
+        name: String::new(),
+        wrapper,
+        values: Value::NULL,
+        further: Vec::new(),
+        obstacle: (charts.len() > 1).then(|| Note::new(chart.dependency.origin, several)),
+        misspelt: is_misspelt.then_some(url.origin),
+    };
+    Some((chart.clone(), release))
 }
 
-/// Argo CD's order, lowest first: value files, then inline values, then parameters.
-fn add_values(source: &Source, release: &mut Release) -> Result<(), Note> {
-    let (helm, files) = (&source.spec["helm"], &source.value_files);
-    let own = source.chart_file("values.yaml");
-    if let Some(note) = own
-        .into_iter()
-        .chain(&files.found)
-        .find_map(|it| unreadable(it))
-    {
-        return Err(note);
+fn add_values(source: &Source, chart: &Chart, release: &mut Release) -> Result<(), Note> {
+    let (values, doubt) = source.values();
+    release.values = chart.values(&values);
+    if let Some((origin, cause)) = doubt {
+        return Err(Note::new(origin, cause));
     }
-    if let Some(problem) = source.problems().next() {
-        return Err(Note::new(problem.origin, &problem.message));
-    }
-    if let Some(entry) = files.unseen.iter().find(|it| **it != "values.yaml") {
-        return Err(Note::new(
-            entry.origin,
-            "its values file is outside this repository",
-        ));
-    }
-    if let Err(error) = inline_values(helm) {
-        let cause = format!("the YAML in this string cannot be read: {error}");
-        return Err(Note::new(helm["values"].origin.below(error.line), cause));
-    }
-    let defaults = own
-        .map(|file| file.value())
-        .unwrap_or_default()
-        .or(release.values.clone());
-    let mut values = source.values_over(defaults.clone());
-    let mut result = Ok(());
-    for parameter in helm["parameters"].items() {
-        let name = parameter["name"].text();
-        if parameter["value"].scalar_text().contains('$') && !name.contains("githubConfigSecret.") {
-            let reason = "one of its parameters comes from Argo CD's environment";
-            result = Err(Note::new(parameter.origin, reason));
-        } else if set_parameter(&mut values, parameter).is_none() {
-            let reason = "one of its parameters is not a plain path and value";
-            result = Err(Note::new(parameter.origin, reason));
+    let Some(own) = chart.key() else {
+        return Ok(());
+    };
+    let defaults = source.chart_file("values.yaml").map(|file| file.value());
+    let defaults = defaults.unwrap_or_default();
+    let mut entries = values.entries().iter();
+    match entries.find(|(key, value)| *key != own && defaults[key.as_str()] != *value) {
+        Some((key, value)) => {
+            let reason = format!("it sets `{key}` for its wrapper chart, outside `{own}`");
+            Err(Note::new(value.origin, reason))
         }
+        None => Ok(()),
     }
-
-    let Some(wrapper) = &release.wrapper else {
-        release.values = values;
-        return result;
-    };
-    let is_foreign = |(key, value): &&(argosmith_model::Str, Value)| {
-        *key != wrapper.key && defaults[key.as_str()] != *value
-    };
-    if let Some((key, value)) = values.entries().iter().find(is_foreign) {
-        let reason = format!(
-            "it sets `{key}` for its wrapper chart, outside `{}`",
-            wrapper.key
-        );
-        result = Err(Note::new(value.origin, reason));
-    }
-    release
-        .values
-        .merge(&values[wrapper.key.as_str()].clone().or(Value::object([])));
-    release.values.set("global", &values["global"]);
-    result
 }

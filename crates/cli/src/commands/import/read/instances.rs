@@ -1,47 +1,27 @@
-//! Tells which roots are of one Argo CD. No file says so, but one Argo CD has each name once.
-
-use std::collections::BTreeMap;
+//! Makes one Argo CD of the roots that share a namespace and a cluster.
 
 use argosmith_model::RepoPath;
 
 use super::item::remote;
 use super::object::Object;
 use super::tree::{Instance, Member};
+use crate::repository::of_one_argocd;
 
-/// Joins the roots that share a namespace and a cluster. Where names clash, the repository serves
-/// several Argo CDs, and only roots in a folder or a file without a clash are joined.
 pub fn join(instances: Vec<Instance>) -> Vec<Instance> {
-    let groups = group_by(instances, |it| it.home.clone());
-    groups.flat_map(|group| join_below(group, 0)).collect()
+    let clash = |all: &[Instance]| {
+        (all.iter().enumerate()).any(|(at, one)| all[..at].iter().any(|it| it.clashes(one)))
+    };
+    let groups = of_one_argocd(instances, |it| it.home.clone(), |it| it.file, clash);
+    groups.into_iter().filter_map(merge).collect()
 }
 
-fn join_below(instances: Vec<Instance>, depth: usize) -> Vec<Instance> {
-    let clashes = |(at, one): (usize, &Instance)| instances[..at].iter().any(|it| it.clashes(one));
-    if !instances.iter().enumerate().any(clashes) {
-        let (mut rooted, others): (Vec<_>, Vec<_>) =
-            instances.into_iter().partition(|it| it.root.is_some());
-        if rooted.len() > 1 {
-            rooted.iter_mut().for_each(Instance::give_up_root);
-        }
-        return Vec::from_iter(rooted.into_iter().chain(others).reduce(Instance::absorb));
+fn merge(instances: Vec<Instance>) -> Option<Instance> {
+    let (mut rooted, others): (Vec<_>, Vec<_>) =
+        instances.into_iter().partition(|it| it.root.is_some());
+    if rooted.len() > 1 {
+        rooted.iter_mut().for_each(Instance::give_up_root);
     }
-    let part = |it: &Instance| it.file.split('/').nth(depth).map(str::to_owned);
-    if instances.iter().all(|it| part(it).is_none()) {
-        return instances;
-    }
-    let groups = group_by(instances, part);
-    groups.flat_map(|it| join_below(it, depth + 1)).collect()
-}
-
-fn group_by<K: Ord>(
-    instances: Vec<Instance>,
-    key: impl Fn(&Instance) -> K,
-) -> impl Iterator<Item = Vec<Instance>> {
-    let mut groups = BTreeMap::<K, Vec<Instance>>::new();
-    for instance in instances {
-        groups.entry(key(&instance)).or_default().push(instance);
-    }
-    groups.into_values()
+    rooted.into_iter().chain(others).reduce(Instance::absorb)
 }
 
 /// The namespace and the cluster of the Argo CD that `root` fills.

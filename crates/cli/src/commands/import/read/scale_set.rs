@@ -1,7 +1,7 @@
 //! An AutoscalingRunnerSet that is written out in full, as the release of ARC's chart that gives it.
 
 use argosmith_model::{Value, object};
-use argosmith_plan::arc::controller_name;
+use argosmith_plan::arc::{controller_name, value_behind};
 
 use super::chart::{self, ARC_CHARTS, Release};
 use super::credentials;
@@ -9,22 +9,6 @@ use super::item::{Pool, inline_credential};
 use super::object::Object;
 use super::tree::Parent;
 use crate::commands::import::note::Note;
-
-/// The fields of its spec that the chart copies from a value, and that value.
-const FIELDS: [(&str, &str); 12] = [
-    ("githubConfigUrl", "githubConfigUrl"),
-    ("githubConfigSecret", "githubConfigSecret"),
-    ("runnerGroup", "runnerGroup"),
-    ("runnerScaleSetName", "runnerScaleSetName"),
-    ("runnerScaleSetLabels", "scaleSetLabels"),
-    ("minRunners", "minRunners"),
-    ("maxRunners", "maxRunners"),
-    ("githubServerTLS", "githubServerTLS"),
-    ("proxy", "proxy"),
-    ("listenerTemplate", "listenerTemplate"),
-    ("listenerMetrics", "listenerMetrics"),
-    ("template", "template"),
-];
 
 /// The pool that takes `scale_set` over from `holder`, in a new Application called `name`.
 ///
@@ -131,7 +115,7 @@ pub fn pool(
 fn values(scale_set: &Object) -> Result<Value, Note> {
     let mut values = object! {}.at(scale_set.value.origin);
     for (key, value) in scale_set.value["spec"].entries() {
-        let Some((_, name)) = FIELDS.iter().find(|(field, _)| key == field) else {
+        let Some(name) = value_behind(key) else {
             return Err(Note::new(value.origin, format!("it sets `{key}`")));
         };
         values.set(name, value);
