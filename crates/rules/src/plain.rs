@@ -1,6 +1,7 @@
 //! Runs the rules on a repository of plain YAML, which has no config.
 
 use argosmith_plan::Plan;
+use argosmith_plan::settings::Selector;
 
 use crate::review::Catalogue;
 use crate::run::drop_echoes;
@@ -8,10 +9,13 @@ use crate::{Check, Inventory, Judged, Report, Survey, rules};
 
 /// Every fault of a plan that [`argosmith_plan::of_plain`] has made.
 pub fn judge_plain(plan: &Plan) -> Vec<Judged> {
-    let (survey, mut problems) = (Survey::of(plan), Vec::new());
+    let (mut survey, mut problems) = (Survey::of(plan), Vec::new());
+    survey.scripts.without_guesses();
+    let application = Selector::new("argoproj.io", "Application");
+    let mut checks = plan.settings.checks.iter();
     let inventory = Inventory::of(&plan.deployment)
         .with_pools(&plan.arc.pools)
-        .partial();
+        .partial(checks.any(|it| it.selector.matches(&application)));
     for rule in rules().filter(|rule| rule.plain) {
         let mut report = Report::new(rule.name, &mut problems);
         report.is_plain = true;

@@ -4,6 +4,7 @@
 //! schemas. So the stage gives an [`Inventory`], and is handed back what was [`Examined`].
 
 mod inventory;
+mod templates;
 mod trace;
 
 use std::mem;

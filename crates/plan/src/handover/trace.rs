@@ -2,11 +2,13 @@
 //!
 //! A template leaves no trail, so this goes by likeness, and falls back on the source.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use argosmith_argocd::{Source, set_parameter};
+use argosmith_argocd::Source;
 use argosmith_model::{Data, Origin, Value, credential};
 
+use super::templates::Templates;
 use super::{Remark, RemarkKind};
 
 /// Two keys that start alike this far are taken for one, as `replicas` and `replicaCount` are.
@@ -16,6 +18,7 @@ const SHARED_START: usize = 5;
 pub struct Tracer<'a> {
     source: &'a Source,
     values: Value,
+    templates: OnceCell<Templates>,
     /// The keys and origins of each scalar among the values, by its text.
     scalars: HashMap<String, Vec<(String, Origin)>>,
 }
@@ -44,10 +47,7 @@ pub fn without_secrets(source: &Source, message: &str) -> String {
 impl<'a> Tracer<'a> {
     /// Reads the values of `source`.
     pub fn new(source: &'a Source) -> Self {
-        let mut values = source.values_over(Value::NULL);
-        for parameter in source.spec["helm"]["parameters"].items() {
-            set_parameter(&mut values, parameter);
-        }
+        let (values, _) = source.values();
         let (mut scalars, options) = (HashMap::<_, Vec<_>>::new(), &source.spec["kustomize"]);
         for (path, leaf) in leaves(&values).into_iter().chain(leaves(options)) {
             let key = path.last().copied().unwrap_or_default();
@@ -61,6 +61,7 @@ impl<'a> Tracer<'a> {
             source,
             values,
             scalars,
+            templates: OnceCell::new(),
         }
     }
 
@@ -78,9 +79,13 @@ impl<'a> Tracer<'a> {
         let written = (resources.flat_map(|file| file.objects()))
             .filter(|it| it["kind"] == object["kind"] && own_name.contains(&name(it)))
             .max_by_key(|it| name(it).len());
-        let written = written.unwrap_or(&Value::NULL).clone();
         // A schema is large, and none of a user's values.
         let is_crd = object["kind"] == "CustomResourceDefinition";
+        let written = match written {
+            Some(written) => written.clone(),
+            None if is_crd => Value::NULL,
+            None => (self.templates.get_or_init(|| Templates::of(self.source))).written(object),
+        };
         let depth = if is_crd { 3 } else { usize::MAX };
         self.mark(("", object), &written, self.origin(), depth);
     }
@@ -140,9 +145,7 @@ impl<'a> Tracer<'a> {
                 *message = self.without_secrets(message);
                 self.named_in(message)
             }
-            // It may be in the chart's own values.yaml.
-            _ => at(&self.values).or((self.source.chart_file("values.yaml"))
-                .map_or(Origin::NONE, |file| at(&file.value()))),
+            _ => at(&self.values),
         };
         origin.or(self.origin())
     }

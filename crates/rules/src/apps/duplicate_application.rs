@@ -54,8 +54,12 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             origin if origin == here.name().origin => "made twice from this value".into(),
             origin => format!("also declared at {}", report.place(origin)),
         };
+        let effect = match report.is_plain && here.object == there.object {
+            true => "and ignore an edit to the other",
+            false => "and prune what the other deploys",
+        };
         let message = format!(
-            "the Application `{name}` is {other}, so Argo CD would keep one of the two and prune what the other deploys"
+            "the Application `{name}` is {other}, so Argo CD would keep one of the two {effect}"
         );
         report.add(
             &here.owner,

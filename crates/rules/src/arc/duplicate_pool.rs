@@ -1,7 +1,7 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use argosmith_plan::Plan;
-use argosmith_plan::arc::Pool;
+use argosmith_plan::arc::{Pool, Written};
 
 use crate::Report;
 
@@ -32,7 +32,14 @@ rule! {
 
 fn check(plan: &Plan, report: &mut Report<'_>) {
     let (mut on_github, mut in_namespace) = (HashMap::new(), HashMap::new());
+    // Two apps that hold one file are for `shared-object`.
+    let mut files = HashSet::new();
     for pool in &plan.arc.pools {
+        if pool.written == Some(Written::Object)
+            && !files.insert((pool.place(), pool.scale_set.origin))
+        {
+            continue;
+        }
         let (values, placed) = (&pool.values, &pool.placed);
         let name = pool.scale_set.text();
         if name.is_empty() {

@@ -48,7 +48,7 @@ pub(crate) fn show(resource: &str, amount: f64) -> String {
     let rounded = |amount: f64| (amount * 1000.0).round() / 1000.0;
     match resource {
         "cpu" => format!("{} CPUs", rounded(amount)),
-        "memory" | "ephemeral-storage" => {
+        "memory" | "storage" | "ephemeral-storage" => {
             format!("{}Gi of {resource}", rounded(amount / f64::from(1 << 30)))
         }
         _ => format!("{} of {resource}", rounded(amount)),

@@ -93,7 +93,7 @@ fn plain_advice(plan: &Plan, request: &Request) -> Option<String> {
         let is_near = |it: &String| is_slip(it, name) || it.replace('_', "-") == pool.object_name();
         asked
             .iter()
-            .any(|it| is_near(it) || others.contains(&it.as_str()))
+            .any(|it| is_near(it) || asked.len() == 1 && others.contains(&it.as_str()))
     });
     meant.map(|(_, name)| {
         format!("did you mean `{name}`? That is the name that the pool has on GitHub")

@@ -51,6 +51,8 @@ pub(crate) struct Contents<'a> {
     pub(super) sets: &'a [Set],
     /// Whether it may hold objects that nobody has named.
     pub(super) is_partial: bool,
+    /// Whether its Argo CD may lack the health check that has a wave wait for an Application.
+    pub(super) may_not_wait: bool,
 }
 
 /// An object of an Application.
@@ -113,8 +115,10 @@ impl<'a> Inventory<'a> {
     }
 
     /// The same, for clusters that may hold anything else too.
-    pub(crate) fn partial(mut self) -> Self {
-        (self.clusters.values_mut()).for_each(|contents| contents.is_partial = true);
+    pub(crate) fn partial(mut self, has_application_health: bool) -> Self {
+        for contents in self.clusters.values_mut() {
+            (contents.is_partial, contents.may_not_wait) = (true, !has_application_health);
+        }
         self
     }
 

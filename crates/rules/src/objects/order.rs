@@ -34,14 +34,17 @@ pub(super) struct Late<'a> {
     pub is_by_option: bool,
 }
 
-/// Whether one Application syncs both, so that their waves mean something.
-pub(super) fn are_ordered(one: &Application, other: &Application) -> bool {
-    one.via == other.via
-        && one.instance.name == other.instance.name
-        && matches!(one.via, Via::Root | Via::App(_))
-}
-
 impl<'a> Contents<'a> {
+    /// Whether one Application syncs both, so that their waves mean something.
+    pub(super) fn are_ordered(&self, one: &Application, other: &Application) -> bool {
+        one.via == other.via && one.instance.name == other.instance.name && self.has_waves(&one.via)
+    }
+
+    /// In plain YAML, what is at the root is applied by a person.
+    fn has_waves(&self, parent: &Via) -> bool {
+        matches!(parent, Via::App(_)) || *parent == Via::Root && !self.is_partial
+    }
+
     fn set_of(&self, application: &Application) -> Option<&'a Set> {
         self.sets.iter().find(|set| {
             set.template.via == application.via
@@ -86,12 +89,15 @@ impl<'a> Contents<'a> {
             set => {
                 let ((parent, wave), (makers_parent, makers)) =
                     (self.place(own), self.place(maker));
-                if parent != makers_parent || !matches!(parent, Via::Root | Via::App(_)) {
+                if parent != makers_parent || !self.has_waves(parent) {
                     return Timing::InTime;
                 }
                 // A set is healthy whatever its Applications are.
                 let is_ignored = own.object["metadata"]["annotations"][IGNORE_HEALTH] == "true";
-                (makers.cmp(&wave), set.is_none() && !is_ignored)
+                (
+                    makers.cmp(&wave),
+                    set.is_none() && !is_ignored && !self.may_not_wait,
+                )
             }
         };
         match order {

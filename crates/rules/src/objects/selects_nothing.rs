@@ -150,7 +150,9 @@ pub(super) fn service<'a>(
         .iter()
         .map(|it| it.get("targetPort").unwrap_or(&it["port"]));
     // A pod may listen on a number that it does not list, so numbers count only if all of them miss.
+    // Even that is a guess, which an audit does not make.
     let all_miss = !known.is_empty()
+        && !cluster.is_partial
         && spec["clusterIP"] != "None"
         && targets.clone().all(|target| !ports.contains(&target));
     let is_unlisted_name = |it: &Value| !it.text().is_empty() && !ports.contains(&it);

@@ -2,14 +2,14 @@ use std::collections::HashSet;
 
 use argosmith_argocd::hook::Phase;
 use argosmith_argocd::object::sync_wave;
-use argosmith_argocd::{Application, Selector};
+use argosmith_argocd::{Application, Selector, Via};
 use argosmith_model::{Origin, Value};
 
 use super::Inventory;
 use super::inventory::{CRD, Contents, Held};
 use super::needs::Need;
 use super::offers::Maker;
-use super::order::{Timing, advice, are_ordered};
+use super::order::{Timing, advice};
 use crate::Report;
 
 rule! {
@@ -185,7 +185,8 @@ impl<'j, 'a> Judge<'j, '_, 'a> {
             let is_registered = match std::ptr::eq(own, other) {
                 true => registration.step < user.step,
                 false => {
-                    are_ordered(own, other) && sync_wave(&other.object) < sync_wave(&own.object)
+                    cluster.are_ordered(own, other)
+                        && sync_wave(&other.object) < sync_wave(&own.object)
                 }
             };
             if is_registered
@@ -230,7 +231,12 @@ impl<'j, 'a> Judge<'j, '_, 'a> {
                 let message = format!(
                     "{user} of `{name}`, in {turn}, needs {what}, which comes with `{other}` in {makers}"
                 );
-                (message, advice(own, maker))
+                let plain = format!("give `{other}` an earlier `argocd.argoproj.io/sync-wave`");
+                let is_of_set = [own, maker].iter().any(|it| matches!(it.via, Via::Set(_)));
+                match is_of_set {
+                    true => (message, advice(own, maker)),
+                    false => (message, self.report.advice(advice(own, maker), plain)),
+                }
             }
         };
         if self.said.insert((own.name().text().into(), what)) {

@@ -58,6 +58,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
         }
         let help = match &folder.deeper {
             Some(file) => format!("set `recurse` to true to read subfolders, which hold {file}"),
+            None if source.rendering.is_some() => "switch some of its objects on, or remove the source".into(),
             None => "Argo CD reads .yaml, .yml and .json files whose objects have `apiVersion`, `kind` and `metadata`".into(),
         };
         let message = format!(

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use argosmith_argocd::hook::Step;
 use argosmith_argocd::{Application, Deployment};
 use argosmith_model::Value;
@@ -59,12 +61,14 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
         if !permits(deployment, application, project, own, report) {
             continue;
         }
+        let mut judged = HashSet::new();
         for object in application.objects() {
             let namespace = &object["metadata"]["namespace"];
             if !namespace.text().is_empty()
                 && namespace != own
                 && Step::of(object).is_some()
                 && inventory.is_cluster_scoped(application, object) != Some(true)
+                && judged.insert(namespace.text())
             {
                 permits(deployment, application, project, namespace, report);
             }

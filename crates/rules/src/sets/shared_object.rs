@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use argosmith_argocd::hook::is_hook;
 use argosmith_argocd::object::group;
@@ -56,7 +56,7 @@ rule! {
 
 fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     let deployment = inventory.deployment;
-    let mut holders = HashMap::new();
+    let (mut holders, mut pairs) = (HashMap::new(), BTreeMap::new());
     let applications = deployment.applications.iter();
     for application in applications.filter(|one| !one.cluster.is_empty()) {
         let destination = application.namespace();
@@ -107,17 +107,28 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
             } else {
                 format!(" in `{namespace}`")
             };
-            report.add(
-                &application.owner,
-                origin,
-                format!(
-                    "both `{}` and `{}` hold the {kind} `{name}`{place} on `{}`, so they would overwrite each other",
-                    first.name().text(),
-                    application.name().text(),
-                    application.cluster,
-                ),
-                "leave it to one of them, or give it another name or namespace",
+            let message = format!(
+                "both `{}` and `{}` hold the {kind} `{name}`{place} on `{}`",
+                first.name().text(),
+                application.name().text(),
+                application.cluster,
             );
+            // Two apps that share a folder have one fault.
+            let pair = [first, application].map(|it| it.name().text());
+            let first = (application, origin, message, 0);
+            pairs.entry((&application.cluster, pair)).or_insert(first).3 += 1;
         }
+    }
+    for (application, origin, message, count) in pairs.into_values() {
+        let more = match count - 1 {
+            0 => String::new(),
+            more => format!(", and {more} more"),
+        };
+        report.add(
+            &application.owner,
+            origin,
+            format!("{message}{more}, so they would overwrite each other"),
+            "leave it to one of them, or give it another name or namespace",
+        );
     }
 }

@@ -73,6 +73,23 @@ impl<'a> Scripts<'a> {
         scripts
     }
 
+    /// Drops the faults that a real object might not show. Without cases, scripts are run on objects
+    /// that lack the fields which their CRD requires.
+    pub fn without_guesses(&mut self) {
+        self.errors.retain(|one| {
+            let reads_more = |text: &str| {
+                [".spec", ".metadata", ".data"]
+                    .iter()
+                    .any(|it| text.contains(it))
+            };
+            let at = one.error.line.and_then(|line| line.checked_sub(1));
+            let line = at.and_then(|at| one.script.text.lines().nth(at as usize));
+            one.case.is_none()
+                || !reads_more(&one.script.text)
+                || line.is_some_and(|line| line.contains("obj.status") && !reads_more(line))
+        });
+    }
+
     /// Each script of the user's that ran without a fault, ready to be tried on more objects.
     pub(super) fn sound(
         &self,

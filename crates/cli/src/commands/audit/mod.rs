@@ -1,6 +1,7 @@
 //! `audit`: the rules, on a repository of plain YAML. It needs no config and changes no file.
 
 mod base;
+mod by_hand;
 mod identity;
 mod joining;
 mod rendering;

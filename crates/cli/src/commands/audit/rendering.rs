@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use argosmith_argocd::object::argocd_kind;
 use argosmith_argocd::{
-    Application, Checkout, Deployment, Job, KUSTOMIZATION_FILES, Prediction, Reader, Renderer,
-    Rendering, Source, Tool,
+    Application, Checkout, Deployment, Job, Prediction, Renderer, Rendering, Tool,
 };
-use argosmith_model::{Origin, RepoPath, Value};
+use argosmith_model::Origin;
 use argosmith_plan::Noted;
 use argosmith_plan::handover::{Remark, RemarkKind, Remarked, Tracer, without_secrets};
 
-use super::scan::applied;
 use crate::objects::{Id, id};
 use crate::repository::render::{
     Capabilities, Context, Failure, Purpose, ToolRenderer, in_parallel,
@@ -114,6 +112,24 @@ impl<'a> Tools<'a> {
         rendering
     }
 
+    /// Why a source gave no objects, if one did not.
+    pub fn first_failure(self) -> Option<String> {
+        let all = self.shown.into_inner();
+        all.unwrap_or_else(PoisonError::into_inner)
+            .into_values()
+            .find_map(|shown| {
+                let refusals = shown
+                    .remarks
+                    .into_iter()
+                    .filter_map(|(_, it)| match it.kind {
+                        RemarkKind::Failed(said) => Some(said),
+                        RemarkKind::NoChart(chart) => Some(Failure::NoChart(chart).to_string()),
+                        _ => None,
+                    });
+                refusals.chain(shown.gaps.into_iter().map(|it| it.1)).next()
+            })
+    }
+
     /// The remarks on `deployment`. `gap` is told of each source that could not be rendered.
     pub fn finish(
         self,
@@ -140,33 +156,4 @@ impl<'a> Tools<'a> {
         }
         remarks
     }
-}
-
-/// What the chart or the kustomization in `folder` makes when a person installs it as it is.
-pub fn installed(context: &Context, checkout: &Checkout, folder: &str) -> Result<Vec<Value>> {
-    let top = ["Chart.yaml"].into_iter().chain(KUSTOMIZATION_FILES);
-    let Some(top) = top
-        .filter_map(|name| checkout.file(&RepoPath::join([folder, name])))
-        .next()
-    else {
-        return Ok(Vec::new());
-    };
-    let mut applied = [applied(folder, top.line(1))];
-    let tools = Tools::new(context, checkout)?;
-    Reader::new(checkout, Some(&tools)).read_sources(&mut applied);
-    let shown = tools
-        .shown
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner);
-    for Shown { remarks, gaps } in shown.into_values() {
-        let refusals = remarks.into_iter().filter_map(|(_, it)| match it.kind {
-            RemarkKind::Failed(said) | RemarkKind::NoChart(said) => Some(said),
-            _ => None,
-        });
-        if let Some(cause) = refusals.chain(gaps.into_iter().map(|it| it.1)).next() {
-            bail!("cannot render the root {folder}: {cause}");
-        }
-    }
-    let objects = applied[0].sources.iter().flat_map(Source::rendered);
-    Ok(objects.cloned().collect())
 }

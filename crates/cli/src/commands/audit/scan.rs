@@ -10,13 +10,14 @@ use argosmith_argocd::{
 };
 use argosmith_model::{Origin, RepoPath, Value, object};
 
+use super::by_hand::syncs;
 use super::settings;
 
 /// Why the objects of a file are not known, unless an Application leads to them.
 const CHART: &str = "only Helm can make the Argo CD objects in it, and no Application that was read has this chart; if you install it, add `--render` and its folder as a `--root`";
 const TEMPLATE: &str = "another tool makes or fills in the Argo CD objects in it";
 const UNREADABLE: &str = "it seems to hold Argo CD objects, and cannot be read as manifests";
-const UNPREDICTED: &str = "only Kustomize can make the Argo CD objects in it, and no Application that was read has this folder; if you apply it, add `--render` and its folder as a `--root`";
+const UNPREDICTED: &str = "only Kustomize can make the Argo CD objects in it, and no Application that was read has this folder; add `--render`";
 
 #[derive(Default)]
 pub struct Scan {
@@ -62,10 +63,13 @@ pub fn scan(checkout: &Checkout) -> Result<Scan, String> {
 }
 
 impl Scan {
-    /// Keeps only the objects that are among `paths`.
-    pub fn narrow(&mut self, paths: &[String]) {
-        self.objects.retain(|(file, _)| is_among(paths, file));
+    /// Keeps only the objects that are among `paths`, and gives the others.
+    pub fn narrow(&mut self, paths: &[String]) -> Vec<Value> {
         self.closed.retain(|(file, _)| is_among(paths, file));
+        let others = self
+            .objects
+            .extract_if(.., |(file, _)| !is_among(paths, file));
+        others.map(|(_, object)| object).collect()
     }
 
     /// Takes what a tool has `made` of `folder`, if anything, for all that is in it.
@@ -76,15 +80,7 @@ impl Scan {
         (self.objects).retain(|(file, _)| !RepoPath::is_within(file, folder));
         (self.closed).retain(|(file, _)| !RepoPath::is_within(file, folder));
         // An Application that syncs the folder leads to all others.
-        let syncs_it = |object: &&Value| {
-            let mut sources = argosmith_argocd::sources(object).iter();
-            sources.any(|it| {
-                it["path"]
-                    .as_str()
-                    .is_some_and(|it| RepoPath::join([it]) == folder)
-            })
-        };
-        match made.iter().find(syncs_it) {
+        match made.iter().find(|it| syncs(it, folder)) {
             Some(own) => self.add(own, folder),
             None => made.iter().for_each(|object| self.add(object, folder)),
         }

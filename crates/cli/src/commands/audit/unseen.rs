@@ -1,11 +1,13 @@
 //! What an audit could not see.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use argosmith_argocd::{Application, Deployment, Unseen};
 use argosmith_kube::Validation;
 use argosmith_model::credential;
 use serde::Serialize;
+
+use super::by_hand::unreached;
 
 /// How many names a person is shown for one cause.
 const SHOWN: usize = 8;
@@ -69,9 +71,7 @@ impl Gaps {
 
     /// The files whose Argo CD objects could not be had, unless an Application has them.
     pub fn add_closed(&mut self, deployment: &Deployment, closed: &[(String, &str)]) {
-        let inputs = deployment.sources().flat_map(|(_, source)| source.inputs());
-        let synced = HashSet::<_>::from_iter(inputs.map(|file| &file.path));
-        for (path, cause) in closed.iter().filter(|(path, _)| !synced.contains(path)) {
+        for (path, cause) in unreached(deployment, closed) {
             self.add(path.clone(), false, cause);
         }
     }

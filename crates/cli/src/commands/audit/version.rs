@@ -11,11 +11,11 @@ use argosmith_plan::Finding;
 use argosmith_tree::{IsOwn, Snapshot};
 
 use super::identity::Identity;
-use super::rendering::{Sure, Tools, installed};
+use super::rendering::{Sure, Tools};
 use super::roots::Roots;
-use super::scan::{is_among, scan};
+use super::scan::{Scan, is_among, scan};
 use super::unseen::{Gap, Gaps};
-use super::{joining, silence};
+use super::{by_hand, joining, silence};
 use crate::objects::{Id, id};
 use crate::repository::render::Context;
 use crate::workspace::checkout::repository_id;
@@ -55,28 +55,39 @@ impl Version {
     ) -> Result<Version> {
         let checkout = Checkout::new(files.clone());
         let mut scan = scan(&checkout).map_err(|cause| anyhow!(cause))?;
-        let mut written = Vec::from_iter(scan.objects.iter().map(|(_, it)| it.clone()));
-        scan.narrow(paths);
-        for (context, path) in paths.iter().filter_map(|path| Some((context?, path))) {
-            let made = installed(context, &checkout, path)?;
-            written.extend_from_slice(&made);
-            scan.replace(path, &made);
+        // An Application that `paths` leave out still tells the repository's URL.
+        let left_out = scan.narrow(paths);
+        if let Some(context) = context {
+            by_hand::add_named(&mut scan, paths, &checkout, context)?;
         }
-        let ids = identity.ids(&checkout, written.iter());
-        let is_own = identity.is_own(&ids);
-        let objects = scan.objects.into_iter().map(|(_, it)| it).collect();
-        let roots = Roots::among(objects, |all| {
-            Snapshot::plain(files.clone(), all, is_own.clone()).rendered_by(Some(&Sure))
-        });
-        Ok(Version {
-            files,
-            ids,
-            is_own,
-            roots,
-            paths: paths.to_vec(),
-            settings: scan.settings,
-            closed: scan.closed,
-        })
+        let tools = context.map(|it| Tools::new(it, &checkout)).transpose()?;
+        let renderer = tools.as_ref().map_or(&Sure as &dyn Renderer, |it| it);
+        let of_scan = |scan: &Scan| {
+            let objects = || scan.objects.iter().map(|(_, it)| it);
+            let ids = identity.ids(&checkout, objects().chain(&left_out));
+            let is_own = identity.is_own(&ids);
+            let roots = Roots::among(objects().cloned().collect(), |all| {
+                Snapshot::plain(files.clone(), all, is_own.clone()).rendered_by(Some(renderer))
+            });
+            Version {
+                files: files.clone(),
+                ids,
+                is_own,
+                roots,
+                paths: paths.to_vec(),
+                settings: scan.settings.clone(),
+                closed: scan.closed.clone(),
+            }
+        };
+        let version = of_scan(&scan);
+        if let Some(context) = context.filter(|_| !scan.closed.is_empty()) {
+            let reached = version.snapshot(version.roots.deployment());
+            let reached = reached.rendered_by(Some(renderer));
+            if by_hand::add_unreached(&mut scan, &reached, &checkout, context)? {
+                return Ok(of_scan(&scan));
+            }
+        }
+        Ok(version)
     }
 
     fn snapshot(&self, roots: Deployment) -> Snapshot {

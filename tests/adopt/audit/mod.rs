@@ -1,5 +1,9 @@
 //! `audit`, on small repositories of plain YAML.
 
+mod pools;
+mod roots;
+mod settings;
+
 use std::fs;
 use std::process::Command;
 
@@ -17,6 +21,17 @@ fn application(name: &str, path: &str) -> String {
          finalizers: [resources-finalizer.argocd.argoproj.io]\nspec:\n  project: default\n  source:\n    \
          repoURL: {URL}\n    path: {path}\n  destination: {{name: in-cluster, namespace: argocd}}\n  \
          syncPolicy: {{automated: {{prune: true}}}}\n"
+    )
+}
+
+/// An Application of a published chart, whose values are in `values/NAME.yaml`.
+fn release(name: &str, chart: &str, version: &str, namespace: &str) -> String {
+    format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}}}\nspec:\n  \
+         project: default\n  sources:\n    - repoURL: charts.example.com/acme\n      chart: {chart}\n      \
+         targetRevision: {version}\n      helm: {{valueFiles: [$own/values/{name}.yaml]}}\n    \
+         - {{repoURL: '{URL}', ref: own}}\n  destination: {{name: in-cluster, namespace: {namespace}}}\n  \
+         syncPolicy: {{syncOptions: [ServerSideApply=true]}}\n"
     )
 }
 
@@ -53,6 +68,19 @@ impl Repo {
         output.unwrap().into()
     }
 
+    /// With the programs in `tools` in the place of the real ones.
+    #[cfg(unix)]
+    fn with_tools(&self, tools: &Repo, flags: &[&str]) -> Ran {
+        let path = format!(
+            "{}:{}",
+            tools.0.path().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut audit = cli();
+        audit.current_dir(&self.0).env("PATH", path).arg("audit");
+        audit.args(flags).output().unwrap().into()
+    }
+
     fn json(&self, flags: &[&str]) -> Value {
         let ran = self.audit(&[flags, &["--format", "json"]].concat());
         serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
@@ -65,7 +93,35 @@ impl Repo {
             format!("{} {}:{}", it["rule"], place["file"], place["line"]).replace('"', "")
         };
         let report = self.json(flags);
-        Vec::from_iter(report["findings"].as_array().unwrap().iter().map(line))
+        let findings = report["findings"].as_array().unwrap();
+        for text in findings.iter().flat_map(|it| [&it["message"], &it["help"]]) {
+            let words = ["!(", "!`", "fleet", "xtask", "`allow =", "unset"];
+            let text = text.as_str().unwrap();
+            assert!(
+                !words.iter().any(|it| text.contains(it)),
+                "a config's word in: {text}"
+            );
+        }
+        Vec::from_iter(findings.iter().map(line))
+    }
+
+    /// Each finding as `rule: the line that it is at`.
+    fn quoted(&self) -> Vec<String> {
+        let quote = |found: String| {
+            let (rule, place) = found.split_once(' ').unwrap();
+            let (file, line) = place.rsplit_once(':').unwrap();
+            let text = fs::read_to_string(self.0.path().join(file)).unwrap();
+            let line = text.lines().nth(line.parse::<usize>().unwrap() - 1);
+            format!("{rule}: {}", line.unwrap().trim())
+        };
+        self.found(&["--repo", URL])
+            .into_iter()
+            .map(quote)
+            .collect()
+    }
+
+    fn unchecked(&self) -> String {
+        self.json(&["--repo", URL])["unchecked"].to_string()
     }
 }
 
@@ -238,31 +294,88 @@ fn with_render_the_applications_of_a_chart_are_audited_and_planned() {
     );
     (repo.audit(&["--base", "main"]).exits(0)).says("this plan lacks them");
 
-    let path = format!(
-        "{}:{}",
-        tools.0.path().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let rendered = |flags: &[&str]| {
-        let mut audit = cli();
-        audit.current_dir(&repo.0).env("PATH", &path);
-        Ran::from(
-            audit
-                .args(["audit", "--render"])
-                .args(flags)
-                .output()
-                .unwrap(),
-        )
-    };
+    let rendered = |flags: &[&str]| repo.with_tools(&tools, &[&["--render"], flags].concat());
     rendered(&[])
         .exits(1)
         .says("no folder nowhere")
         .says("--> root.yaml:");
+    // With its template at hand, a finding is at that.
+    let template = made.replace("name: db", "name: {{ .Values.name }}");
+    repo.write("apps/templates/all.yaml", &template);
+    (rendered(&[]).exits(1)).says("--> apps/templates/all.yaml:23");
+    fs::remove_dir_all(repo.0.path().join("apps/templates")).unwrap();
     (rendered(&["--base", "main"]).exits(0)).says("- ConfigMap argocd/settings");
+
+    // A person installs the chart. Beside other roots, it may be no more than an example.
+    repo.write("root.yaml", "")
+        .write("apps/templates/all.yaml", &template);
+    (rendered(&["--repo", URL]).exits(1)).says("2 Applications and 0 sets: 1 error");
+    repo.write("lone.yaml", &application("lone", "web"));
+    (rendered(&["--repo", URL]).exits(0)).says("not checked: apps/Chart.yaml");
+    (rendered(&["--repo", URL, "--root", "apps"]).exits(1))
+        .says("2 Applications and 0 sets: 1 error");
 }
 
 #[test]
 fn a_folder_with_nothing_to_audit_is_not_called_clean() {
     let empty = Repo(tempfile::tempdir().unwrap());
     empty.audit(&[]).exits(2).says("holds no Application");
+}
+
+#[test]
+fn a_service_is_faulted_only_where_its_own_pods_show_that() {
+    let objects = |selector: &str, port: &str| {
+        format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: shop, labels: {{app: shop}}}}\nspec:\n  \
+             containers: [{{name: web, image: 'web:1', ports: [{{name: http, containerPort: 80}}]}}]\n---\n\
+             apiVersion: v1\nkind: Service\nmetadata: {{name: front}}\nspec:\n  \
+             selector: {{{selector}}}\n  ports: [{{port: 80, targetPort: {port}}}]\n"
+        )
+    };
+    let repo = Repo::new();
+    repo.write(
+        "apps/web.yaml",
+        &application("web", "web").replace("namespace: argocd", "namespace: web"),
+    );
+    for (selector, port, found) in [
+        (
+            "app: shpo",
+            "http",
+            &["selects-nothing: selector: {app: shpo}"][..],
+        ),
+        (
+            "app: shop",
+            "htpp",
+            &["selects-nothing: ports: [{port: 80, targetPort: htpp}]"],
+        ),
+        // An operator may make such pods, and a pod may listen on a port that it does not list.
+        ("cluster: db", "http", &[]),
+        ("app: shop", "8080", &[]),
+    ] {
+        assert_eq!(
+            repo.write("web/shop.yaml", &objects(selector, port))
+                .quoted(),
+            found
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_patch_that_cannot_be_fetched_is_no_finding_and_no_success() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (repo, tools) = (Repo::new(), Repo(tempfile::tempdir().unwrap()));
+    let url = "https://git.example.com/patch.yaml";
+    let script = format!(
+        "#!/bin/sh\n[ $1 = version ] && echo v5.7.1 && exit\n\
+         echo 'Error: failed to get the patch file: Get \"{url}\": no such host' >&2\nexit 1\n"
+    );
+    tools.write("kustomize", &script);
+    let program = tools.0.path().join("kustomize");
+    fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+    let kustomization = format!("resources: [settings.yaml]\npatches: [{{path: '{url}'}}]\n");
+    repo.write("web/kustomization.yaml", &kustomization);
+    let ran = repo.with_tools(&tools, &["--render"]).exits(2);
+    ran.says("not checked: web").says("0 errors");
 }
