@@ -24,6 +24,7 @@ mod secrets;
 mod sets;
 mod settings;
 pub mod sizing;
+mod slip;
 mod stage;
 mod survey;
 

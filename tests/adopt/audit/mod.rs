@@ -1,5 +1,7 @@
 //! `audit`, on small repositories of plain YAML.
 
+#[cfg(unix)]
+mod action;
 mod pools;
 mod roots;
 mod settings;

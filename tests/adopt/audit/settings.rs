@@ -51,7 +51,7 @@ fn a_fault_in_a_config_map_that_nothing_syncs_is_at_its_line() {
         (
             "cm",
             &script("health.status = 'Ready'"),
-            "health-result: health.status = 'Ready'",
+            "health-result: return health",
         ),
         (
             "cmd-params-cm",

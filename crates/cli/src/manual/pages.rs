@@ -16,8 +16,8 @@ of this page, and [policies](policies.md) says how to silence a rule, change its
 The examples are lists of declarations. They may use a cluster `ci()` with Argo CD and ARC, a Secret
 `github()`, and a pool `standard()` that lacks only its name.
 
-| Rule | Level | Finds |
-|---|---|---|
+| Rule | Level | In `audit` | Finds |
+|---|---|---|---|
 ";
 
 const VERDICT_INTRODUCTION: &str = "\
@@ -37,7 +37,11 @@ fn rules() -> String {
     let rules = sorted_rules();
     let row = |rule: &&Rule| {
         let (name, summary) = (rule.name, summary(rule).replace('|', "\\|"));
-        format!("| [`{name}`](#{name}) | {} | {summary} |\n", rule.level)
+        let audit = if rule.plain { "yes" } else { "" };
+        format!(
+            "| [`{name}`](#{name}) | {} | {audit} | {summary} |\n",
+            rule.level
+        )
     };
     let rows: String = rules.iter().map(row).collect();
     RULES.to_owned() + &rows + &rules.iter().copied().map(section).collect::<String>()

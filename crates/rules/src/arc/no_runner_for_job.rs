@@ -3,7 +3,7 @@ use argosmith_plan::arc::workflows::{Folder, Request};
 
 use super::runners::Runners;
 use crate::Report;
-use crate::objects::is_slip;
+use crate::slip::is_slip;
 
 rule! {
     /// A workflow's job asks for a runner that its repository does not have.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use argosmith_argocd::references::{Effect, Reference};
-use argosmith_model::{is_misspelling, nearest};
+use argosmith_model::nearest;
 
 use super::inventory::{ANY, CRD, Contents};
 use super::needs::Need;
 use super::offers::{Maker, creates_namespace, is_built_in};
+use crate::slip::is_slip;
 
 /// A need that nothing meets.
 pub(super) struct Gap {
@@ -130,17 +131,5 @@ impl<'a> Contents<'a> {
             "Secret" => is_namesake() && makes_secrets(),
             _ => !need.namespace.is_empty() && is_namesake(),
         }
-    }
-}
-
-/// Whether one word of a name is misspelt. `db-1` and `db-2` are two things, and so are `db-ro` and
-/// `db-rw`.
-pub(crate) fn is_slip(written: &str, meant: &str) -> bool {
-    let words = |name| Vec::from_iter(str::split(name, ['-', '.']));
-    let (written, meant) = (words(written), words(meant));
-    let mut differing = (written.iter().zip(&meant)).filter(|(one, other)| one != other);
-    match (differing.next(), differing.next()) {
-        (Some((one, other)), None) => written.len() == meant.len() && is_misspelling(one, other),
-        _ => false,
     }
 }

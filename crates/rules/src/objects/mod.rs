@@ -24,7 +24,6 @@ mod unseen;
 mod wrong_pool_reference;
 mod wrong_reference;
 
-pub(crate) use gaps::is_slip;
 pub use inventory::Inventory;
 
 use crate::Rule;

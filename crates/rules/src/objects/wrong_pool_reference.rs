@@ -4,10 +4,10 @@ use argosmith_model::Value;
 use argosmith_plan::arc::Pool;
 
 use super::Inventory;
-use super::gaps::is_slip;
 use super::inventory::Contents;
 use crate::Report;
 use crate::arc::has_several;
+use crate::slip::is_slip;
 
 rule! {
     /// A pool misspells the name of one of its cluster's objects, or shares a claim that only one node can mount.
