@@ -2,6 +2,8 @@
 //!
 //! After `pkg/validation/validate` in kube-openapi, Go's JSON decoder, and structured-merge-diff.
 
+use std::borrow::Cow;
+
 use argosmith_model::{Data, Quantity, Value, nearest};
 use regex::Regex;
 
@@ -17,6 +19,8 @@ pub struct Walker<'a> {
     pub apply: Apply,
     pub cel: &'a Cel,
 }
+
+const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 
 /// What sort of schema a value is held to.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,9 +114,7 @@ impl Walker<'_> {
     fn map(&self, schema: &Value, at: &At<'_>, mode: Mode, is_root: bool) {
         let (properties, others) = (&schema["properties"], &schema["additionalProperties"]);
         let is_resource = is_root || schema["x-kubernetes-embedded-resource"] == true;
-        let is_open = mode == Mode::Branch
-            || schema["x-kubernetes-preserve-unknown-fields"] == true
-            || *others == true;
+        let is_open = mode == Mode::Branch || schema[PRESERVES] == true || *others == true;
         let key_form = schema["keyForm"].as_str();
         for (key, field) in at.fields() {
             if let Some(form) = key_form {
@@ -179,7 +181,12 @@ impl Walker<'_> {
     }
 
     fn list(&self, schema: &Value, at: &At<'_>, mode: Mode) {
-        let items = &schema["items"];
+        // What a list preserves are the fields of its items (`skipPrune`).
+        let mut items = Cow::Borrowed(&schema["items"]);
+        if schema[PRESERVES] == true && items.is_map() {
+            items.to_mut().set(PRESERVES, true);
+        }
+        let items = &*items;
         // Go makes an empty item of a null one.
         let empty = match items["type"].text() {
             "string" => Value::from(""),

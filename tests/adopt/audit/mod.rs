@@ -381,3 +381,31 @@ fn a_patch_that_cannot_be_fetched_is_no_finding_and_no_success() {
     let ran = repo.with_tools(&tools, &["--render"]).exits(2);
     ran.says("not checked: web").says("0 errors");
 }
+
+#[test]
+fn a_part_of_an_object_that_is_made_elsewhere_is_not_refused() {
+    let part = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  \
+                template: {spec: {containers: [{name: web, args: [--debug]}]}}\n";
+    let repo = Repo::new();
+    assert_eq!(repo.write("web/part.yaml", part).found(&[]), [""; 0]);
+    assert!(repo.unchecked().contains("a part of an object"));
+    repo.write(
+        "web/part.yaml",
+        &part.replace("args: [--debug]", "image: 'web:1'"),
+    );
+    assert_eq!(repo.found(&[]), ["invalid-object web/part.yaml:4"]);
+}
+
+#[test]
+fn what_argosmith_generates_draws_no_finding() {
+    let mut audit = cli();
+    audit.current_dir(argosmith_tests::repository());
+    audit
+        .args("audit --format=json --branch=main --repo=https://github.com/acme/gitops".split(' '));
+    for fleet in [".", "examples/platform", "examples/runners"] {
+        audit.arg(format!("--root={fleet}/manifests"));
+    }
+    let report: Value = serde_json::from_slice(&audit.output().unwrap().stdout).unwrap();
+    assert_eq!(report["findings"], serde_json::json!([]));
+    assert!(report["applications"].as_u64() > Some(30), "{report}");
+}

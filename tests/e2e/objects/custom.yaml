@@ -37,6 +37,7 @@ spec:
                 tags: {type: array, x-kubernetes-list-type: set, minItems: 1, items: {type: string}}
                 extra: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {depth: {type: integer}}}
                 template: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+                steps: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object}}
                 sink:
                   type: object
                   oneOf: [{required: [url]}, {required: [topic]}]
@@ -69,6 +70,7 @@ spec:
   tags: [shop, live]
   extra: {depth: 2, anything: {goes: [here]}}
   template: {apiVersion: v1, kind: ConfigMap, data: {a: b}}
+  steps: [{run: {with: anything}}]
   sink: {url: "https://example.com/orders"}
   routes: [{name: new, enabled: true}, {name: new, protocol: mqtt}]
 ---

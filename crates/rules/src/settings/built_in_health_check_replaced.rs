@@ -21,7 +21,6 @@ rule! {
     /// ```
     name = "built-in-health-check-replaced",
     level = Warning,
-    plain = true,
     check = check,
 }
 
@@ -58,7 +57,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             [only] => format!("check for `{only}`"),
             [first, ref others @ ..] => format!("checks for `{first}` and {} more", others.len()),
         };
-        let help = report.advice("remove or narrow this check, or say why you replace Argo CD's: `allow = [(\"built-in-health-check-replaced\", \"…\")]`", "remove or narrow this check, unless you mean to replace Argo CD's");
+        let help = "remove or narrow this check, or say why you replace Argo CD's: `allow = [(\"built-in-health-check-replaced\", \"…\")]`";
         report.add(
             &check.owner,
             check.origin,

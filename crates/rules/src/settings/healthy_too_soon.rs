@@ -36,7 +36,6 @@ rule! {
     /// ```
     name = "healthy-too-soon",
     level = Warning,
-    plain = true,
     survey = check,
 }
 
@@ -57,10 +56,8 @@ fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
                 "an object with no status is Healthy, so a wave would not wait for a new one"
                     .to_owned();
             let (origin, message) = locate(&check.script, check.script.origin, got.line, text);
-            let help = report.advice(
-                "answer Progressing, or add a case with no status that expects `Health::Healthy`",
-                "answer Progressing until it has one",
-            );
+            let help =
+                "answer Progressing, or add a case with no status that expects `Health::Healthy`";
             report.add(&check.owner, origin, message, help);
         }
     }

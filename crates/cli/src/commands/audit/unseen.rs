@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use argosmith_argocd::{Application, Deployment, Unseen};
+use argosmith_argocd::{Application, Deployment, Refusal, Unseen};
 use argosmith_kube::Validation;
-use argosmith_model::credential;
+use argosmith_model::{Str, Value, credential};
 use serde::Serialize;
 
 use super::by_hand::unreached;
@@ -90,6 +90,30 @@ impl Gaps {
         }
     }
 
+    /// Takes from `refusals` what an object lacks if it only adds to one that is made elsewhere.
+    pub fn without_partial(
+        &mut self,
+        applications: &[Application],
+        mut refusals: Vec<Refusal>,
+    ) -> Vec<Refusal> {
+        refusals.retain(|refusal| {
+            let application = &applications[refusal.application];
+            let object = application
+                .objects()
+                .nth(refusal.object)
+                .unwrap_or(&Value::NULL);
+            let lacks = refusal.path.iter().fold(object, below).is_null();
+            let is_excused = lacks && is_partial(application, object);
+            if is_excused {
+                let cause =
+                    "it has a part of an object, which is refused unless that object is there";
+                self.add(application.qualified_name(), false, cause);
+            }
+            !is_excused
+        });
+        refusals
+    }
+
     pub fn list(self) -> Vec<Gap> {
         let gap = |((failed, cause), names)| Gap {
             names,
@@ -97,5 +121,22 @@ impl Gaps {
             failed,
         };
         self.0.into_iter().map(gap).collect()
+    }
+}
+
+/// Whether it is applied as Argo CD's docs advise for a part, or has the look of one.
+fn is_partial(application: &Application, object: &Value) -> bool {
+    let (spec, option) = (&object["spec"], |name| application.option(name, object));
+    let mut containers = spec["template"]["spec"]["containers"].items().iter();
+    option("ServerSideApply") == Some("true") && option("Validate") == Some("false")
+        || object["apiVersion"] == "apps/v1"
+            && spec["selector"].is_null()
+            && containers.all(|it| it["image"].is_null())
+}
+
+fn below<'a>(value: &'a Value, key: &Str) -> &'a Value {
+    match key.parse::<usize>() {
+        Ok(at) if value.is_list() => &value[at],
+        _ => &value[key.as_str()],
     }
 }

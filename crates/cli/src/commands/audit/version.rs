@@ -122,7 +122,7 @@ impl Version {
         gaps.add_unread(&deployment, context.is_some());
         gaps.add_closed(&deployment, &self.closed);
         gaps.add_unvalidated(&deployment.applications, &validation);
-        deployment.refusals = validation.refusals;
+        deployment.refusals = gaps.without_partial(&deployment.applications, validation.refusals);
 
         let may_hide_some = deployment
             .sources()
