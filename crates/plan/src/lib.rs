@@ -27,6 +27,6 @@ pub use files::{DataFile, IgnoredFile, Unreadable};
 pub use lower::lower;
 pub use output::{Cause, Content, Finding, Level, Output, OutputFile, Place};
 pub use patch::{IdlePatch, Patched};
-pub use plain::{Unread, is_placeholder, of_plain};
+pub use plain::{Loose, Unread, is_placeholder, of_plain};
 pub use plan::{Noted, Plan, wave};
 pub use query::{EXPORT_FORMAT, answer};

@@ -409,3 +409,27 @@ fn what_argosmith_generates_draws_no_finding() {
     assert_eq!(report["findings"], serde_json::json!([]));
     assert!(report["applications"].as_u64() > Some(30), "{report}");
 }
+
+#[test]
+fn a_file_that_is_not_yaml_is_a_finding_unless_it_is_a_template() {
+    let (root, tab) = (application("lone", "web"), "a:\n\tb: 1\n");
+    let settings = SETTINGS.replace("settings", "argocd-cm");
+    for (file, start, rule) in [
+        ("values/db.yaml", "", "unreadable-file"),
+        ("lone.yaml", &root, "unreadable-file"),
+        ("setup/cm.yaml", &settings, "unreadable-file"),
+        ("apps/lone.yaml", &root, "invalid-manifest"),
+    ] {
+        let repo = Repo::new();
+        repo.write("apps/db.yaml", &release("db", "db", "1.0.0", "db"))
+            .write("values/db.yaml", "")
+            .write(file, &format!("{start}{tab}"));
+        assert_eq!(repo.quoted(), [format!("{rule}: b: 1")], "{file}");
+    }
+    for start in [root, settings] {
+        let repo = Repo::new();
+        repo.write("setup/made.yaml", &format!("{start}{{{{- end }}}}\n{tab}"));
+        assert_eq!(repo.quoted(), [""; 0]);
+        assert!(repo.unchecked().contains("setup/made.yaml"));
+    }
+}

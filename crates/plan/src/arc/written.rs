@@ -13,6 +13,7 @@ use super::{CONTROLLER_CHART, Controller, POOL_CHART, Pool, Release};
 use crate::apps::Placed;
 use crate::{Plan, Unread, plain};
 
+const WORKFLOWS: &str = ".github/workflows";
 const KIND: &str = "AutoscalingRunnerSet";
 
 /// How a pool is written.
@@ -64,13 +65,13 @@ pub(crate) fn read(plan: &mut Plan) -> Vec<Unread> {
         let known = (all.iter().enumerate()).filter_map(|(at, it)| Some((key(at), it.clone()?)));
         plan.arc.controllers.extend(known);
     }
-    if !plan.arc.pools.is_empty() {
+    if !plan.arc.pools.is_empty() && plan.files.kind(WORKFLOWS).is_some() {
         let site = Site {
             repository: None,
             enterprise: None,
         };
-        let (path, tally) = (".github/workflows", &mut Tally::default());
-        let folder = workflows::read(plan, path, Origin::NONE, site, tally);
+
+        let folder = workflows::read(plan, WORKFLOWS, Origin::NONE, site, &mut Tally::default());
         plan.arc.workflows.push(folder);
     }
     unread

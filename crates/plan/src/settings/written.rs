@@ -131,7 +131,7 @@ fn settings(
         let entries = data.entries().iter();
         Value::map(
             entries
-                .filter(|(_, it)| !plain::is_placeholder(it))
+                .filter(|(_, it)| !plain::is_placeholder(it.text()))
                 .cloned(),
         )
     };

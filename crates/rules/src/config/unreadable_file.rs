@@ -27,6 +27,7 @@ rule! {
     /// ```
     name = "unreadable-file",
     level = Error,
+    plain = true,
     check = check,
 }
 

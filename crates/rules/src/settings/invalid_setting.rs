@@ -65,7 +65,7 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
                 report.add(owner, settings.key_origin(key, value), message, help);
             } else if let Some((cause, help)) =
                 known_keys::shape(key).and_then(|shape| bad_value(shape, value))
-                && !(report.is_plain && is_placeholder(value))
+                && !(report.is_plain && is_placeholder(value.text()))
             {
                 report.add(
                     owner,

@@ -77,7 +77,7 @@ fn inline_secret(config: &Value) -> Option<&str> {
             && !value.is_null()
             && *value != ""
             && !value.text().starts_with('$')
-            && !is_placeholder(value)
+            && !is_placeholder(value.text())
     };
     let mut fields = config.entries().iter();
     let in_field = fields.find_map(|(key, value)| {

@@ -10,12 +10,16 @@ use argosmith_argocd::{
 };
 use argosmith_model::{Origin, RepoPath, Value, object};
 
+use argosmith_plan::is_placeholder;
+use argosmith_plan::settings::CONFIG_MAPS;
+
 use super::by_hand::syncs;
 use super::settings;
 
 /// Why the objects of a file are not known, unless an Application leads to them.
 const CHART: &str = "only Helm can make the Argo CD objects in it, and no Application that was read has this chart; if you install it, add `--render` and its folder as a `--root`";
 const TEMPLATE: &str = "another tool makes or fills in the Argo CD objects in it";
+const SETTINGS: &str = "another tool fills in what it says of Argo CD's settings";
 const UNREADABLE: &str = "it seems to hold Argo CD objects, and cannot be read as manifests";
 const UNPREDICTED: &str = "only Kustomize can make the Argo CD objects in it, and no Application that was read has this folder; add `--render`";
 
@@ -25,6 +29,8 @@ pub struct Scan {
     pub objects: Vec<(String, Value)>,
     /// The settings of Argo CD's in each file that has some.
     pub settings: Vec<(String, Vec<Value>)>,
+    /// The files that are meant to hold objects or settings, are no template, and are not YAML.
+    pub broken: Vec<Arc<File>>,
     /// The files that hold more objects, each with why those cannot be had.
     pub closed: Vec<(String, &'static str)>,
 }
@@ -35,6 +41,14 @@ pub fn scan(checkout: &Checkout) -> Result<Scan, String> {
     let kustomized = scan.add_kustomized(checkout, paths());
     let manifests = paths().filter(|path| is_manifest_name(path));
     for file in manifests.filter_map(|path| checkout.file(path)) {
+        let is_meant = may_hold_some(&file) || CONFIG_MAPS.iter().any(|it| file.mentions(it));
+        if is_meant && file.documents().is_err() {
+            match file.text().is_ok_and(|text| !is_placeholder(text)) {
+                true => scan.broken.push(file.clone()),
+                false if may_hold_some(&file) => {}
+                false => scan.closed.push((file.path.clone(), SETTINGS)),
+            }
+        }
         let found = settings::in_file(checkout, &file);
         (scan.settings).extend((!found.is_empty()).then(|| (file.path.clone(), found)));
     }
@@ -66,6 +80,7 @@ impl Scan {
     /// Keeps only the objects that are among `paths`, and gives the others.
     pub fn narrow(&mut self, paths: &[String]) -> Vec<Value> {
         self.closed.retain(|(file, _)| is_among(paths, file));
+        self.broken.retain(|file| is_among(paths, &file.path));
         let others = self
             .objects
             .extract_if(.., |(file, _)| !is_among(paths, file));

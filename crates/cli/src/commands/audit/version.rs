@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use argosmith_argocd::object::argocd_kind;
-use argosmith_argocd::{Checkout, Deployment, Renderer, Repository};
+use argosmith_argocd::{Checkout, Deployment, File, Renderer, Repository};
 use argosmith_model::{Origin, Value};
-use argosmith_plan::Finding;
+use argosmith_plan::{Finding, Loose};
 use argosmith_tree::{IsOwn, Snapshot};
 
 use super::identity::Identity;
@@ -30,6 +30,7 @@ pub struct Version {
     /// What `--root` names.
     paths: Vec<String>,
     settings: Vec<(String, Vec<Value>)>,
+    broken: Vec<Arc<File>>,
     closed: Vec<(String, &'static str)>,
 }
 
@@ -76,6 +77,7 @@ impl Version {
                 roots,
                 paths: paths.to_vec(),
                 settings: scan.settings.clone(),
+                broken: scan.broken.clone(),
                 closed: scan.closed.clone(),
             }
         };
@@ -128,9 +130,11 @@ impl Version {
             .sources()
             .any(|(_, source)| source.needs_rendering());
         let own = self.own_revisions(&deployment);
-        let settings = self.settings(&deployment);
-        let (mut plan, unread) =
-            argosmith_plan::of_plain(deployment, &settings, self.files.clone());
+        let loose = Loose {
+            settings: self.settings(&deployment),
+            broken: self.broken.clone(),
+        };
+        let (mut plan, unread) = argosmith_plan::of_plain(deployment, &loose, self.files.clone());
         plan.remarks = Some(remarks.unwrap_or_default());
         (unread.into_iter()).for_each(|it| gaps.add(it.application, false, &it.cause));
         let mut judged = argosmith_rules::judge_plain(&plan);
