@@ -8,6 +8,7 @@ use argosmith_model::install::{ArgoCd, Install};
 use argosmith_model::{Fleet, Origin, Owner, Str, Value};
 
 use crate::clusters::{PlannedCluster, PlannedInstance};
+use crate::handover::Remarked;
 use crate::{Noted, Plan, Unreadable, arc, lower, settings};
 
 /// Something that the rules would read, and that the files do not tell.
@@ -36,9 +37,10 @@ pub struct Loose {
     pub broken: Vec<Arc<File>>,
 }
 
-/// The plan of `deployment`.
+/// The plan of `deployment`, of whose charts rendering has shown `remarks`.
 pub fn of_plain(
     deployment: Deployment,
+    remarks: Vec<Noted<Remarked>>,
     loose: &Loose,
     files: Arc<dyn Repository>,
 ) -> (Plan, Vec<Unread>) {
@@ -50,7 +52,7 @@ pub fn of_plain(
             .or_insert_with(|| cluster(&instance.name, instance, &instance.owner));
     }
     plan.unreadable = unreadable(&deployment, loose);
-    plan.deployment = deployment;
+    (plan.deployment, plan.remarks) = (deployment, Some(remarks));
     let mut unread = arc::written::read(&mut plan);
     unread.extend(settings::written::read(&mut plan, &loose.settings));
     (plan, unread)
@@ -70,7 +72,10 @@ fn unreadable(deployment: &Deployment, loose: &Loose) -> Vec<Noted<Unreadable>> 
             let (helm, own) = (&source.spec["helm"], source.chart_file("values.yaml"));
             files.extend(source.value_files.found.iter().chain(own));
             let error = inline_values(helm).err();
-            errors.extend(error.map(|it| (helm["values"].origin.below(it.line), it)));
+            errors.extend(error.map(|mut error| {
+                error.message += " of this string";
+                (helm["values"].origin.below(error.line), error)
+            }));
         }
     }
     files.extend(loose.broken.iter().filter(|it| !synced.contains(&it.path)));
@@ -109,5 +114,10 @@ pub(crate) fn cluster(name: &Str, of: &Arc<Instance>, owner: &Owner) -> Arc<Plan
 /// Whether another tool is to put something in the place of this text, or of a part of it.
 pub fn is_placeholder(text: &str) -> bool {
     let marks = ["${", "%{", "{{", "{%", "<path:", "ref+", "ENC["];
-    marks.iter().any(|mark| text.contains(mark))
+    let is_name = |it: &str| it.len() > 2 && it.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let mut angled = text
+        .split('<')
+        .skip(1)
+        .filter_map(|rest| rest.split_once('>'));
+    marks.iter().any(|mark| text.contains(mark)) || angled.any(|(inside, _)| is_name(inside))
 }

@@ -191,6 +191,7 @@ fn what_the_repository_does_not_hold_is_no_finding_and_is_named() {
         .write("apps/set.yaml", set)
         .write("web/pod.yaml", pod)
         .write("terraform/app.yaml", &application("${name}", "x"))
+        .write("starter/app.yaml", &application("<CLUSTER>-web", "x"))
         // It is for another cluster, for all that the files say.
         .write("other/web.yaml", &application("web", "web"));
     assert_eq!(repo.found(&[]), [""; 0]);

@@ -262,3 +262,18 @@ fn only_a_job_that_is_meant_for_a_pool_and_misses_it_is_a_finding() {
         );
     }
 }
+
+#[test]
+fn values_at_the_top_of_a_wrapper_are_one_fault() {
+    let (repo, chart) = (
+        with_pool(),
+        format!("name: big\ndependencies: [{{name: {POOL}, version: 0.14.2}}]\n"),
+    );
+    repo.write("apps/big.yaml", &application("big", "big"))
+        .write("big/Chart.yaml", &chart)
+        .write("big/values.yaml", VALUES);
+    assert_eq!(
+        repo.found(&["--repo", URL]),
+        ["values-not-nested big/values.yaml:1"]
+    );
+}

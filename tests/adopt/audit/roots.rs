@@ -71,3 +71,31 @@ fn root_starts_from_one_file_or_folder() {
         .exits(2)
         .says("holds no Application");
 }
+
+#[test]
+fn a_project_allows_what_it_inherits_from_argocds_default_or_a_global_one() {
+    let project = |name: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {{name: {name}, labels: {{kind: team}}}}\nspec: {{description: Ours}}\n"
+        )
+    };
+    let repo = Repo::new();
+    assert_eq!(
+        repo.write("apps/project.yaml", &project("default"))
+            .found(&[]),
+        [""; 0]
+    );
+    repo.write("apps/project.yaml", &project("team")).write(
+        "apps/web.yaml",
+        &application("web", "web").replace("default", "team"),
+    );
+    repo.audit(&[])
+        .exits(1)
+        .says("does not allow the cluster `in-cluster`");
+    let global = "data: {globalProjects: '[{projectName: all, labelSelector: {matchLabels: {kind: team}}}]'}\n";
+    repo.write(
+        "setup/cm.yaml",
+        &(SETTINGS.replace("settings", "argocd-cm") + global),
+    );
+    assert_eq!(repo.found(&[]), [""; 0]);
+}

@@ -11,9 +11,11 @@ use super::placement::OS;
 use super::workflows::{self, Site, Tally};
 use super::{CONTROLLER_CHART, Controller, POOL_CHART, Pool, Release};
 use crate::apps::Placed;
-use crate::{Plan, Unread, plain};
+use crate::handover::{Remark, RemarkKind, Remarked};
+use crate::{Noted, Plan, Unread, plain};
 
 const WORKFLOWS: &str = ".github/workflows";
+const URL: &str = "githubConfigUrl";
 const KIND: &str = "AutoscalingRunnerSet";
 
 /// How a pool is written.
@@ -49,6 +51,10 @@ pub(crate) fn read(plan: &mut Plan) -> Vec<Unread> {
                     }
                 }
             }
+            if let Some(remark) = unnested(application, at, source) {
+                plan.remarks.get_or_insert_default().push(remark);
+                continue;
+            }
             let pools = pools(application, source, &mut unread).into_iter();
             plan.arc.pools.extend(pools.map(|mut pool| {
                 pool.application = at;
@@ -75,6 +81,26 @@ pub(crate) fn read(plan: &mut Plan) -> Vec<Unread> {
         plan.arc.workflows.push(folder);
     }
     unread
+}
+
+/// A wrapper whose values are all in the wrong place has that one fault.
+fn unnested(application: &Application, at: usize, source: &Source) -> Option<Noted<Remarked>> {
+    let chart = source
+        .charts()
+        .into_iter()
+        .find(|it| it.name == POOL_CHART)?;
+    let (key, (values, _)) = (chart.key()?, source.values());
+    let url = values.get(URL).filter(|_| values[key][URL].is_null())?;
+    let remark = Remark {
+        path: vec![URL.into()],
+        kind: RemarkKind::NotNested(key.into()),
+    };
+    let what = Remarked {
+        application: at,
+        is_committed: false,
+        remark,
+    };
+    Some(Noted::new(&application.owner, url.origin, what))
 }
 
 fn pools(application: &Application, source: &Source, unread: &mut Vec<Unread>) -> Vec<Pool> {
@@ -137,7 +163,7 @@ fn pool(application: &Application, name: &Value, namespace: &Value, values: Valu
         .namespace(namespace.text(), namespace.origin);
     let mut owner = application.owner.clone();
     // Of a pool's lines, this is the one that it cannot lack.
-    owner.call = values["githubConfigUrl"].origin.or(owner.call);
+    owner.call = values[URL].origin.or(owner.call);
     let placed = Placed {
         workload,
         delivery: Default::default(),

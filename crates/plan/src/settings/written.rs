@@ -109,6 +109,11 @@ fn add_part(plan: &mut Plan, values: &Value, version: Option<(u32, u32)>) {
         ..Instance::default()
     }));
     let settings = settings(plan, instance, values, object! {});
+    let deployed = argosmith_argocd::Settings {
+        settings: settings.argocd_cm.clone(),
+        ..Default::default()
+    };
+    plan.deployment.settings.insert(name.clone(), deployed);
     plan.settings.instances.insert(name, settings);
 }
 

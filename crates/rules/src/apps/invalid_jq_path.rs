@@ -33,15 +33,16 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
     }
     for (name, argocd) in &deployment.settings {
         let mut applications = deployment.applications.iter();
-        let Some(one) = applications.find(|one| one.instance.name == *name) else {
-            continue;
-        };
+        let one = applications.find(|one| one.instance.name == *name);
+        let owner = one
+            .map(|one| one.instance.owner.clone())
+            .unwrap_or_default();
         for (key, text) in argocd.settings.entries() {
             if Customization::split_key(key).is_some_and(|(name, _)| name.starts_with("ignore"))
                 && text.text().contains("jqPathExpressions")
                 && let Ok(ignored) = parse(text)
             {
-                judge(&one.instance.owner, &ignored, text, report);
+                judge(&owner, &ignored, text, report);
             }
         }
     }

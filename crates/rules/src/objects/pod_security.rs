@@ -100,7 +100,9 @@ fn check_objects(inventory: &Inventory<'_>, report: &mut Report<'_>) {
         for held in &cluster.held {
             let Some(pod) = held.pod() else { continue };
             let level = level_of(held.namespace);
-            if level == PodSecurity::Privileged {
+            // Some distributions exempt it in the API server's own configuration.
+            let may_be_exempt = cluster.is_partial && held.namespace == "kube-system";
+            if level == PodSecurity::Privileged || may_be_exempt {
                 continue;
             }
             for (origin, cause) in faults(&pod["spec"], level == PodSecurity::Restricted, None) {

@@ -64,7 +64,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             add(
                 origin,
                 "`source` is ignored beside `sources`",
-                "patch the one that the Application has, or remove the other with `null`",
+                "keep only one of the two; a patch removes the other with `null`",
             );
         } else if application.written_sources().is_empty() && spec["sourceHydrator"].is_null() {
             add(spec.origin, "the Application has no source", "give it one");

@@ -54,7 +54,7 @@ fn check(inventory: &Inventory<'_>, report: &mut Report<'_>) {
     let deployment = inventory.deployment;
     let projects = Projects::new(deployment);
     for application in applications(deployment) {
-        let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
+        let Some(project) = projects.of(application).filter(|one| !one.is_in_doubt) else {
             continue;
         };
         let own = &application.destination()["namespace"];

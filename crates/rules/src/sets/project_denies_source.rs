@@ -54,7 +54,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
     let projects = Projects::new(deployment);
     let mut verdicts = HashMap::new();
     for application in applications(deployment) {
-        let Some(project) = projects.of(application).filter(|one| !one.has_bad_pattern) else {
+        let Some(project) = projects.of(application).filter(|one| !one.is_in_doubt) else {
             continue;
         };
         let dry_source = &application.object["spec"]["sourceHydrator"]["drySource"];

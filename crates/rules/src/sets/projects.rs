@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use argosmith_argocd::{Application, Deployment, Object, Project};
-use argosmith_model::Origin;
+use argosmith_model::{Origin, Value, object};
 
 use crate::Report;
 
@@ -15,24 +15,28 @@ pub(super) struct KnownProject<'a> {
     pub(super) rules: Project,
     /// If not, no kind needs to be looked up.
     pub(super) restricts_kinds: bool,
-    /// If so, what it allows is not what was meant, and `invalid-project` says so.
-    pub(super) has_bad_pattern: bool,
+    /// If so, it may allow more than it says, through a global project; or it has a bad pattern,
+    /// and `invalid-project` says so.
+    pub(super) is_in_doubt: bool,
     object: &'a Object,
 }
 
 impl<'a> Projects<'a> {
     pub(super) fn new(deployment: &'a Deployment) -> Self {
+        let mut settings = deployment.settings.values();
+        let has_global_projects = settings.any(|it| !it.settings["globalProjects"].is_null());
         let planned = |object: &'a Object| {
-            let (name, spec) = (
+            let (name, applied) = (
                 object.object["metadata"]["name"].text(),
-                &object.object["spec"],
+                applied(&object.object),
             );
+            let spec = &applied["spec"];
             let limits = [
                 "clusterResourceBlacklist",
                 "namespaceResourceBlacklist",
                 "namespaceResourceWhitelist",
             ];
-            let is_everything = |item: &argosmith_model::Value| {
+            let is_everything = |item: &Value| {
                 item["group"] == "*" && item["kind"] == "*" && item["name"].is_null()
             };
             let restricts_kinds = limits.iter().any(|key| !spec[*key].is_null())
@@ -40,11 +44,13 @@ impl<'a> Projects<'a> {
                     .items()
                     .iter()
                     .any(is_everything);
+            let inherits =
+                has_global_projects && !applied["metadata"]["labels"].entries().is_empty();
             let project = KnownProject {
                 name,
-                rules: Project::new(&object.object),
-                restricts_kinds,
-                has_bad_pattern: super::invalid_project::has_bad_pattern(spec),
+                rules: Project::new(&applied),
+                restricts_kinds: restricts_kinds && !inherits,
+                is_in_doubt: super::invalid_project::has_bad_pattern(spec) || inherits,
                 object,
             };
             ((object.instance.name.as_str(), name), project)
@@ -65,6 +71,20 @@ impl<'a> Projects<'a> {
             .filter(move |(of, _)| *of == instance)
             .map(|(_, name)| *name)
     }
+}
+
+/// The project once it is applied. Argo CD has made a `default` before, whose other fields stay.
+fn applied(project: &Value) -> Value {
+    if project["metadata"]["name"] != "default" {
+        return project.clone();
+    }
+    let mut stock = object! { "spec": object! {
+        "sourceRepos": ["*"],
+        "destinations": [object! { "server": "*", "namespace": "*" }],
+        "clusterResourceWhitelist": [object! { "group": "*", "kind": "*" }],
+    } };
+    stock.merge(project);
+    stock
 }
 
 impl KnownProject<'_> {

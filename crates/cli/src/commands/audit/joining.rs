@@ -8,6 +8,7 @@ use argosmith_argocd::object::{APPLICATION, ObjectKey, PROJECT, argocd_kind};
 use argosmith_argocd::{Application, Deployment, IN_CLUSTER_NAME, Instance, Via};
 use argosmith_model::{Origin, RepoPath, Str, Value, object};
 
+use super::roots::own_clusters;
 use crate::repository::of_one_argocd;
 
 /// A root, and all that it leads to.
@@ -51,11 +52,12 @@ pub fn complete(deployment: &mut Deployment) {
         one.owner.call = one.object.origin;
     }
     for (old, clusters) in std::mem::take(&mut deployment.clusters) {
-        if let Some(instance) = joined.get(&old) {
-            deployment
-                .clusters
-                .entry(instance.name.clone())
-                .or_insert(clusters);
+        let Some(name) = joined.get(&old).map(|it| &it.name) else {
+            continue;
+        };
+        let all = (deployment.clusters.entry(name.clone())).or_insert_with(|| own_clusters(name));
+        for known in clusters.all().iter().filter(|it| it.is_by_repository) {
+            all.register(name, known.argocd.clone(), true);
         }
     }
     add_namesakes(deployment);

@@ -98,12 +98,17 @@ fn likeness(object: &Value) -> (&str, &str, Origin) {
     (object["kind"].text(), name, object["kind"].origin)
 }
 
-fn add_instance(deployment: &mut Deployment, name: &Str, root: &Value) -> Arc<Instance> {
+/// The clusters of an Argo CD on the cluster `name`, before the repository registers any.
+pub fn own_clusters(name: &Str) -> Clusters {
     let mut clusters = Clusters::default();
     clusters.register(name, Cluster::local(), false);
     // A nameless one stands for those that are registered elsewhere.
     clusters.add(Str::default(), Cluster::default(), false);
-    deployment.clusters.insert(name.clone(), clusters);
+    clusters
+}
+
+fn add_instance(deployment: &mut Deployment, name: &Str, root: &Value) -> Arc<Instance> {
+    deployment.clusters.insert(name.clone(), own_clusters(name));
     let namespace = root["metadata"]["namespace"].as_str();
     Arc::new(Instance {
         name: name.clone(),

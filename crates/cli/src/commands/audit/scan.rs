@@ -188,7 +188,7 @@ fn is_unfinished(object: &Value) -> bool {
     let places = spec["destination"].entries().iter().map(|(_, it)| it);
     (own.into_iter().chain(places).chain(of_sources)).any(|it| {
         it.is_map()
-            || it.text().contains("{{")
+            || is_placeholder(it.text())
             || it.text().contains(['$', '<']) && !it.text().starts_with(['<', '>'])
     })
 }

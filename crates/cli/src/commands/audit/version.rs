@@ -134,8 +134,8 @@ impl Version {
             settings: self.settings(&deployment),
             broken: self.broken.clone(),
         };
-        let (mut plan, unread) = argosmith_plan::of_plain(deployment, &loose, self.files.clone());
-        plan.remarks = Some(remarks.unwrap_or_default());
+        let (remarks, files) = (remarks.unwrap_or_default(), self.files.clone());
+        let (plan, unread) = argosmith_plan::of_plain(deployment, remarks, &loose, files);
         (unread.into_iter()).for_each(|it| gaps.add(it.application, false, &it.cause));
         let mut judged = argosmith_rules::judge_plain(&plan);
         judged.retain(|it| {
