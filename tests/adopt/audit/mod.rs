@@ -309,10 +309,13 @@ fn with_render_the_applications_of_a_chart_are_audited_and_planned() {
     fs::remove_dir_all(repo.0.path().join("apps/templates")).unwrap();
     (rendered(&["--base", "main"]).exits(0)).says("- ConfigMap argocd/settings");
 
-    // A person installs the chart. Beside other roots, it may be no more than an example.
+    // A person installs the chart. Beside other values or roots, its own may be only an example.
     repo.write("root.yaml", "")
         .write("apps/templates/all.yaml", &template);
     (rendered(&["--repo", URL]).exits(1)).says("2 Applications and 0 sets: 1 error");
+    repo.write("apps/values-prod.yaml", "");
+    (rendered(&["--repo", URL]).exits(0)).says("not checked: apps/Chart.yaml");
+    fs::remove_file(repo.0.path().join("apps/values-prod.yaml")).unwrap();
     repo.write("lone.yaml", &application("lone", "web"));
     (rendered(&["--repo", URL]).exits(0)).says("not checked: apps/Chart.yaml");
     (rendered(&["--repo", URL, "--root", "apps"]).exits(1))

@@ -1,6 +1,6 @@
 //! The charts and kustomizations that a person installs, and that make objects of Argo CD's.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, bail};
 use argosmith_argocd::{Checkout, Deployment, KUSTOMIZATION_FILES, Reader, Source, sources};
@@ -28,7 +28,8 @@ pub fn add_named(
 
 /// Adds what they make of those that `deployment` does not lead to, and says if there were any.
 ///
-/// A chart may be given other values than its own, so it is taken only if nothing else is there.
+/// A chart may be installed with other values than its own. So it is taken only if it is all that
+/// the repository has, and no other values lie beside it.
 pub fn add_unreached(
     scan: &mut Scan,
     deployment: &Deployment,
@@ -36,35 +37,39 @@ pub fn add_unreached(
     context: &Context,
 ) -> Result<bool> {
     let is_bare = deployment.applications.is_empty() && deployment.sets.is_empty();
-    let is_taken = |path: &&str| match RepoPath::name(path) {
-        "Chart.yaml" => is_bare,
-        name => KUSTOMIZATION_FILES.contains(&name),
-    };
-    let unreached = Vec::from_iter(unreached(deployment, &scan.closed).map(|it| it.0.as_str()));
-    let mut folders = Vec::from_iter(
-        unreached
-            .into_iter()
-            .filter(is_taken)
-            .map(|it| RepoPath::parent(it).to_owned()),
-    );
-    folders.sort();
-    folders.dedup();
+    let tops = unreached(deployment, &scan.closed).map(|(path, _)| path.clone());
     let mut all = Vec::new();
-    for folder in folders {
+    for top in BTreeSet::from_iter(tops) {
+        let (folder, name) = (RepoPath::parent(&top), RepoPath::name(&top));
+        let is_chart = name == "Chart.yaml";
         // One that cannot be rendered stays among what was not seen.
-        all.extend(
-            made(context, checkout, &folder)?
-                .ok()
-                .map(|made| (folder, made)),
-        );
-    }
-    for (folder, made) in &all {
-        let mut others = (all.iter().filter(|it| it.0 != *folder)).flat_map(|it| &it.1);
-        if !others.any(|object| syncs(object, folder)) {
-            scan.replace(folder, made);
+        if (is_chart && is_bare || KUSTOMIZATION_FILES.contains(&name))
+            && let Ok(made) = made(context, checkout, folder)?
+        {
+            all.push((folder.to_owned(), is_chart, made));
         }
     }
-    Ok(!all.is_empty())
+    let is_outermost = |(folder, ..): &&(String, bool, Vec<Value>)| {
+        let mut others = (all.iter().filter(|it| it.0 != *folder)).flat_map(|it| &it.2);
+        !others.any(|object| syncs(object, folder))
+    };
+    let mut taken = Vec::from_iter(all.iter().filter(is_outermost));
+    let is_alone = taken.len() == 1;
+    taken.retain(|(folder, is_chart, _)| {
+        !is_chart || is_alone && !has_other_values(checkout, folder)
+    });
+    taken
+        .iter()
+        .for_each(|(folder, _, made)| scan.replace(folder, made));
+    Ok(!taken.is_empty())
+}
+
+fn has_other_values(checkout: &Checkout, chart: &str) -> bool {
+    let is_one = |name: &str| {
+        name.contains("values") && !matches!(name, "values.yaml" | "values.schema.json")
+    };
+    let entries = checkout.list(chart).unwrap_or_default();
+    entries.iter().any(|it| is_one(&it.name))
 }
 
 /// Those of `closed` that no Application has among its files.
