@@ -245,6 +245,15 @@ fn a_source_that_only_lends_its_values_needs_no_manifests() {
     )
     .write("db/values.yaml", "image:\n  tag: 1.10\n");
     assert_eq!(repo.found(&[]), ["tag-read-as-number db/values.yaml:2"]);
+    let apart = sources.replace(
+        "own\n      repoURL",
+        &format!("own\n      repoURL: {URL}\n    - repoURL"),
+    );
+    repo.write(
+        "apps/db.yaml",
+        &application("db", "db").replace(&source, &apart),
+    );
+    assert_eq!(repo.found(&[]), ["tag-read-as-number db/values.yaml:2"]);
 }
 
 #[test]

@@ -99,3 +99,21 @@ fn a_project_allows_what_it_inherits_from_argocds_default_or_a_global_one() {
     );
     assert_eq!(repo.found(&[]), [""; 0]);
 }
+
+#[test]
+fn a_mirror_of_the_repository_is_the_repository() {
+    for (url, found) in [
+        ("http://git.local:8080/gitops.git", &[][..]),
+        (
+            "http://git.local:8080/other.git",
+            &["floating-revision apps/web.yaml:9"],
+        ),
+    ] {
+        let repo = Repo::new();
+        repo.write(
+            "apps/web.yaml",
+            &application("web", "web").replace(URL, url),
+        );
+        assert_eq!(repo.found(&["--repo", URL]), found);
+    }
+}

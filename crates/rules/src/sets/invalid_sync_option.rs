@@ -78,6 +78,7 @@ fn fault(key: &str, value: &str, earlier: &[(&str, &str)]) -> Option<(String, St
     let Some((_, values)) = OPTIONS.iter().find(|(name, _)| *name == key) else {
         let help = match nearest(key, OPTIONS.map(|(name, _)| name)) {
             _ if key == "Force" => "put it in the `argocd.argoproj.io/sync-options` annotation of the object that needs it".into(),
+            _ if matches!(key, "ServerSideDiff" | "IncludeMutationWebhook") => "put it in the Application's `argocd.argoproj.io/compare-options` annotation".into(),
             Some(near) => format!("did you mean `{near}`?"),
             None => "remove it".into(),
         };

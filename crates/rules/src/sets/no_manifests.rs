@@ -1,5 +1,5 @@
 use argosmith_argocd::{Deployment, Via};
-use argosmith_model::Origin;
+use argosmith_model::{Origin, RepoPath};
 use argosmith_plan::Plan;
 
 use crate::Report;
@@ -53,7 +53,14 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             continue;
         };
         // A source that lends its values files has a use without any manifest.
-        if source.problems().next().is_some() || !source.spec["ref"].text().is_empty() {
+        let mut values = application
+            .sources
+            .iter()
+            .flat_map(|it| &it.value_files.found);
+        let lends = !source.spec["ref"].text().is_empty()
+            || source.rendering.is_none()
+                && values.any(|it| RepoPath::parent(&it.path) == folder.path);
+        if source.problems().next().is_some() || lends {
             continue;
         }
         let help = match &folder.deeper {

@@ -41,7 +41,8 @@ impl Identity {
     }
 
     /// Its ids. A fork, a mirror or a download has another remote than the one that `written`
-    /// names, or none. It is then the URL that names the most folders that are here.
+    /// names, or none. It is then the URL that names the most folders that are here. Another
+    /// URL with the same last part, and with folders that are here, is a mirror.
     pub fn ids<'a>(
         &self,
         checkout: &Checkout,
@@ -70,10 +71,17 @@ impl Identity {
                 }
             }
         }
+        let likely = || tally.iter().filter(|(_, (here, absent))| here > absent);
         if self.stated.is_empty() && !ids.iter().any(|id| tally.contains_key(id)) {
-            let likely = (tally.into_iter()).filter(|(_, (here, absent))| here > absent);
-            ids.extend(likely.max_by_key(|(_, (here, _))| *here).map(|(id, _)| id));
+            ids.extend(
+                likely()
+                    .max_by_key(|(_, (here, _))| *here)
+                    .map(|(id, _)| id.clone()),
+            );
         }
+        let names = BTreeSet::from_iter(ids.iter().map(|id| RepoPath::name(id).to_owned()));
+        let mirrors = likely().filter(|(id, _)| names.contains(RepoPath::name(id)));
+        ids.extend(mirrors.map(|(id, _)| id.clone()));
         ids
     }
 
