@@ -277,3 +277,25 @@ fn values_at_the_top_of_a_wrapper_are_one_fault() {
         ["values-not-nested big/values.yaml:1"]
     );
 }
+
+#[test]
+fn the_first_charts_named_the_controllers_account_in_full() {
+    let (repo, controller) = (Repo::new(), format!("{POOL}-controller"));
+    repo.write(
+        "apps/arc.yaml",
+        &release("arc", &controller, "0.4.0", "arc-systems"),
+    )
+    .write("values/arc.yaml", "")
+    .write(
+        "apps/linux.yaml",
+        &release("linux", POOL, "0.4.0", "runners"),
+    )
+    .write(
+        "values/linux.yaml",
+        &VALUES.replace("gha-rs-controller", &controller),
+    );
+    assert_eq!(
+        repo.quoted(),
+        ["unknown-arc-version: targetRevision: 0.4.0"]
+    );
+}

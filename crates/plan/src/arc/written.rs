@@ -186,12 +186,17 @@ fn controller(
     values: &Value,
 ) -> Controller {
     let (version, mut values) = (&release.chart.version, without_blanks(values));
+    let known = Release::parse(version.text()).unwrap_or(Release::NEWEST);
+    // The chart shortened its names in that release.
+    if known < Release(0, 5, 0) && values["nameOverride"].is_null() {
+        values.set("nameOverride", CONTROLLER_CHART);
+    }
     name_account(release.name.text(), &mut values);
     let owner = &application.owner;
     Controller {
         arc: ArcController::default().version(version.text(), version.origin),
         cluster: plain::cluster(&application.cluster, &application.instance, owner),
-        version: Release::parse(version.text()).unwrap_or(Release::NEWEST),
+        version: known,
         values,
         namespace: release.namespace.clone(),
         release: release.name.clone(),
