@@ -262,6 +262,28 @@ fn sync_options_are_sorted_and_an_inherited_one_can_be_dropped() {
 }
 
 #[test]
+fn what_has_no_field_joins_the_typed_options_and_its_own_source() {
+    let checked = fleet![app!(
+        name = "web",
+        values = values!({ "replicas": 2 }),
+        sources = [directory!(
+            path = "web",
+            repo = "https://github.com/acme/web",
+            revision = "v1.0.0",
+            patch = values!({ "ref": "values" })
+        )],
+        sync = sync!(extra_options = ["Force=true"]),
+        ..chart()
+    )]
+    .check();
+    let spec = &checked.application("web")["spec"];
+    let options = spec["syncPolicy"]["syncOptions"].to_string();
+    assert_eq!(options, r#"["CreateNamespace=true","Force=true"]"#);
+    let refs = Vec::from_iter(spec["sources"].items().iter().map(|it| it["ref"].text()));
+    assert_eq!(refs, ["", "values", "generated-values"]);
+}
+
+#[test]
 fn the_settings_of_an_application() {
     let checked = fleet![app!(
         name = "web",

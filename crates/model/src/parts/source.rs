@@ -2,8 +2,8 @@
 
 use crate::{
     Checked, Convert, Count, EnvName, File, Given, Items, Kind, LabelKey, LabelValue, List,
-    Located, Map, Name, Origin, RepoUrl, Revision, Seen, Setting, Shape, Text, Url, Value, Values,
-    invalid,
+    Located, Map, Name, Origin, Patches, RepoUrl, Revision, Seen, Setting, Shape, Text, Url, Value,
+    Values, invalid,
 };
 
 kind! {
@@ -40,6 +40,8 @@ kind! {
         pass_credentials: bool,
         /// Values, as `parent.key`, that rendering is not to report as unknown to the chart.
         extra_keys: List<Text>,
+        /// Sets what no field models, in this source alone: `values!({ "ref": "team" })`.
+        patch: Patches,
     }
 }
 
@@ -70,6 +72,8 @@ kind! {
         components: List<Text>,
         /// Strategic merge patches, each with the `apiVersion`, `kind` and name of its object.
         patches: List<Values>,
+        /// Sets what no field models, in this source alone: `values!({ "ref": "team" })`.
+        patch: Patches,
     }
 }
 
@@ -88,6 +92,8 @@ kind! {
         include: List<Text>,
         /// Globs of files to leave out.
         exclude: List<Text>,
+        /// Sets what no field models, in this source alone: `values!({ "ref": "team" })`.
+        patch: Patches,
     }
 }
 
@@ -106,6 +112,8 @@ kind! {
         env: Map<EnvName, Text>,
         /// Parameters: a map whose values are strings, lists of strings or maps of strings.
         parameters: Values,
+        /// Sets what no field models, in this source alone: `values!({ "ref": "team" })`.
+        patch: Patches,
     }
 }
 
@@ -169,6 +177,19 @@ macro_rules! sources {
             &$kind => |source| Source::$variant(source.clone()),
         )+);
     };
+}
+
+impl Source {
+    /// Its patches, in the order in which they apply.
+    pub fn patch(&self) -> Option<&crate::Field<Patches>> {
+        match self {
+            Source::Helm(source) => Some(&source.patch),
+            Source::Kustomize(source) => Some(&source.patch),
+            Source::Directory(source) => Some(&source.patch),
+            Source::Plugin(source) => Some(&source.patch),
+            Source::Ref(_) => None,
+        }
+    }
 }
 
 sources!(

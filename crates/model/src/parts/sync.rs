@@ -44,6 +44,8 @@ kind! {
         delete_guard: Guard,
         /// What becomes of a pruned object's dependents. Default: `Propagation::Foreground`.
         prune_propagation: Propagation,
+        /// Further sync options, as Argo CD spells them. In a set's template they may hold a `param`.
+        extra_options: List<Text>,
         /// How a failed sync is tried again. Default: five times within 70 seconds.
         retry: Retry,
     }

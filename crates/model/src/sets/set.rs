@@ -27,6 +27,8 @@ kind! {
         /// The name in Argo CD of the cluster that each Application deploys to. Default: the one
         /// in the template's `clusters`, else that of a `cluster_generator!`, else `managed_by`.
         destination: Text,
+        /// The same by the cluster's address, such as `param("server")`. It outranks `destination`.
+        server: Text,
         /// A Go template of a YAML patch for each Application, for fields that are not strings.
         template_patch: Text,
         /// Its sync wave among what the root syncs. Default: 0.

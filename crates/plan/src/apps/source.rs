@@ -97,8 +97,11 @@ impl Plan {
         instance: &PlannedInstance,
         values_path: Option<&str>,
     ) -> Vec<Value> {
-        let takes_the_name =
-            |source: &Source| matches!(source, Source::Ref(git) if git.name.text() == "values");
+        let takes_the_name = |source: &Source| {
+            let mut patches = source.patch().into_iter().flat_map(Field::patches);
+            matches!(source, Source::Ref(git) if git.name.text() == "values")
+                || patches.any(|patch| patch["ref"] == "values")
+        };
         let values_ref = if all(app).any(takes_the_name) {
             "generated-values"
         } else {
@@ -147,6 +150,9 @@ impl Plan {
                 Source::Directory(source) => one.set("directory", directory(source).non_empty()),
                 Source::Plugin(source) => one.set("plugin", plugin(instance, source)),
                 Source::Ref(git) => one.set("ref", &git.name),
+            }
+            if let Some(patch) = source.patch() {
+                patch.apply(&mut one);
             }
             lowered.push(one.at(source.origin()));
         }

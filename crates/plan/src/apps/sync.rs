@@ -45,7 +45,7 @@ fn options(sync: &SyncPolicy, create_namespace: bool) -> Value {
             .as_str()
             .map(|text| Value::from(format!("{name}={text}")).at(value.origin))
     };
-    Value::list([
+    let typed = [
         on(&sync.apply_out_of_sync_only, false, "ApplyOutOfSyncOnly"),
         off(
             &sync.client_side_apply_migration,
@@ -70,5 +70,7 @@ fn options(sync: &SyncPolicy, create_namespace: bool) -> Value {
             "SkipDryRunOnMissingResource",
         ),
         off(&sync.validate, "Validate"),
-    ])
+    ];
+    let extra = sync.extra_options.items().iter().map(Value::from);
+    Value::list(typed.into_iter().flatten().chain(extra))
 }

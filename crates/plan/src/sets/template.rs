@@ -74,6 +74,10 @@ pub(super) fn lower(
             object! { "name": destination, "namespace": &app.namespace },
         );
     }
+    if set.server.is_set() {
+        let destination = object! { "server": &set.server, "namespace": &app.namespace };
+        application.entry("spec").set("destination", destination);
+    }
     plan.patch(owner, &app.patch, Patched::App, &["application", "values"])
         .application
         .apply(&mut application);

@@ -9,7 +9,7 @@ use crate::Report;
 rule! {
     /// `param` is used where no ApplicationSet fills it in.
     ///
-    /// Parameters exist in a set's `template`, `destination`, `template_patch` and `patch`, in a
+    /// Parameters exist in a set's `template`, `destination`, `server`, `template_patch` and `patch`, in a
     /// generator's `values`, and in the second generator of a matrix. Anywhere else the mark that
     /// stands for one would reach the cluster.
     ///
