@@ -102,6 +102,8 @@ pub struct Finding {
 pub enum Cause {
     /// A selector matches none of the fleet's clusters, though Argo CD may know others.
     NoCluster,
+    /// One app waits for another, which it does only if argocd-cm has a health check for Applications.
+    WaitsForApp,
 }
 
 /// A place in a file.

@@ -4,6 +4,7 @@ use argosmith_argocd::hook::Phase;
 use argosmith_argocd::object::sync_wave;
 use argosmith_argocd::{Application, Selector, Via};
 use argosmith_model::{Origin, Value};
+use argosmith_plan::Cause;
 
 use super::Inventory;
 use super::inventory::{CRD, Contents, Held};
@@ -242,6 +243,10 @@ impl<'j, 'a> Judge<'j, '_, 'a> {
         if self.said.insert((own.name().text().into(), what)) {
             let message = format!("{message}, so the first sync would never end");
             self.report.add(&own.owner, origin, message, help);
+            // A rollout waits for the apps of a set by itself.
+            let is_rollout = matches!(own.via, Via::Set(_));
+            let waits = timing == Timing::LaterApp && !is_rollout;
+            self.report.because(waits.then_some(Cause::WaitsForApp));
         }
     }
 }
