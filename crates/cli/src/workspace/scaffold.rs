@@ -1,11 +1,14 @@
 //! The files of a new workspace, and writing them without overwriting anything.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use argosmith_yaml::Ignored;
 
+use super::checkout::slashed;
 use super::source::Source;
 
 /// The file that holds Renovate's configuration in `root`. Renovate reads only the first that it
@@ -53,6 +56,8 @@ enum Clash {
 
 /// Files that are yet to be written.
 pub struct Scaffold {
+    /// The workspace's folder, unless it has a `.gitignore` of the user's.
+    own_ignores: Option<PathBuf>,
     files: Vec<(PathBuf, String, Clash)>,
     notes: Vec<String>,
 }
@@ -85,6 +90,7 @@ impl Scaffold {
             (".gitignore", ignored, Clash::Advise),
         ];
         let mut scaffold = Scaffold {
+            own_ignores: Some(place.path.clone()).filter(|it| !it.join(".gitignore").exists()),
             files: Vec::new(),
             notes: Vec::new(),
         };
@@ -180,8 +186,36 @@ impl Scaffold {
                 _ => self.notes.push(kept),
             }
         }
+        if let Some(folder) = &self.own_ignores {
+            keep_in_git(folder, self.files.iter().map(|(path, ..)| path.clone()))?;
+        }
         Ok(self.notes)
     }
+}
+
+/// Has the `.gitignore` in `folder` take back each of `files` that the repository ignores, as one
+/// with `secrets*` would. It names single files, so the pattern still holds for any other.
+pub fn keep_in_git(folder: &Path, files: impl Iterator<Item = PathBuf>) -> Result<()> {
+    let (mut ignored, mut lines) = (Ignored::around(folder), BTreeSet::new());
+    for file in files.filter(|it| it.starts_with(folder)) {
+        for path in file.ancestors().take_while(|it| *it != folder) {
+            if !ignored.holds(path)? {
+                break;
+            }
+            let name = slashed(path.strip_prefix(folder)?);
+            let escaped = name
+                .chars()
+                .flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
+            lines.insert(format!("!/{}\n", String::from_iter(escaped)));
+        }
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let path = folder.join(".gitignore");
+    let file = fs::File::options().append(true).open(&path);
+    file.and_then(|mut file| file.write_all(String::from_iter(lines).as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Writes a file that must not exist yet.
