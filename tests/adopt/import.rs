@@ -282,13 +282,57 @@ fn a_chart_of_applications_that_nothing_syncs_is_listed() {
 
 #[test]
 fn a_child_that_also_syncs_itself_lets_go_of_itself() {
+    has(
+        &Repo::fixture("roots").preview(&[]),
+        &[r#"directory!(path = "/logging", exclude = ["self.yaml"])"#],
+    );
+}
+
+#[test]
+fn what_has_no_field_stays_with_its_source_or_its_sync_options() {
     let repo = Repo::fixture("roots");
-    let own = fs::read_to_string(repo.0.path().join("monitoring/self.yaml")).unwrap();
-    repo.write("ci/monitoring.yaml", &own);
+    repo.edit("ci/store.yaml", |text| {
+        let forced = "helm: {parameters: [{name: tag, value: '1', forceString: true}], ";
+        (text.replace("helm: {", forced))
+            .replace("CreateNamespace=true", "Later=true, Replace=true")
+    });
     has(
         &repo.preview(&[]),
-        &[r#"directory!(path = "/monitoring", exclude = ["self.yaml"])"#],
+        &[
+            r#"directory!(path = "/store", patch = values!({ "ref": "git" }))"#,
+            r#"patch = values!({ "helm": { "parameters": [{ "name": "tag", "value": "1", "forceString": true }]"#,
+            r#""ignoreMissingValueFiles": true"#,
+            r#"replace = true, extra_options = ["Later=true"]"#,
+        ],
     );
+}
+
+#[test]
+fn roots_that_install_the_same_charts_fill_two_clusters() {
+    let repo = Repo(tempfile::tempdir().unwrap());
+    let application = |name: &str, source: &str| {
+        format!(
+            "---\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}}}\n\
+             spec: {{source: {{{source}}}, destination: {{name: in-cluster, namespace: system}}}}\n"
+        )
+    };
+    for stage in ["staging", "production"] {
+        let source = format!("repoURL: 'https://github.com/acme/gitops', path: {stage}");
+        repo.write(format!("roots/{stage}.yaml"), &application(stage, &source));
+        let charts = ["dns", "logs", "proxy"].map(|chart| {
+            let source = format!("repoURL: 'https://charts.example', chart: {chart}");
+            application(&format!("{chart}-{stage}"), &source)
+        });
+        repo.write(format!("{stage}/apps.yaml"), &charts.concat());
+    }
+    has(
+        &repo.preview(&[]),
+        &["staging: 3 apps", "production: 3 apps"],
+    );
+    repo.edit("staging/apps.yaml", |text| {
+        text.replace("chart: dns", "chart: other")
+    });
+    has(&repo.preview(&[]), &["primary: 8 apps"]);
 }
 
 #[test]
@@ -377,8 +421,33 @@ fn sets_are_typed_in_both_dialects() {
             r#"namespace = param_expr("index .path.segments 0")"#,
             r#"format!("{}-{}", param_expr(".site | lower"), param("name"))"#,
             "first = cluster_generator!()",
+            r#"server = param("server")"#,
         ],
     );
+}
+
+#[test]
+fn a_set_that_cannot_be_pools_is_typed_all_the_same() {
+    let repo = Repo::fixture("live");
+    repo.edit("argocd/runners/set.yaml", |text| {
+        text.replace("0.14.2", "0.13.1")
+    });
+    has(
+        &repo.preview(&[]),
+        &[
+            "`runners` is converted, but only as it stands",
+            r#"name = format!("runners-{}", param("pool"))"#,
+        ],
+    );
+}
+
+#[test]
+fn an_option_that_is_idle_for_a_pools_chart_is_no_obstacle() {
+    let repo = Repo::fixture("live");
+    repo.edit("platform/deploy-pool.yaml", |text| {
+        text.replace("helm:", "helm:\n      skipCrds: true")
+    });
+    has(&repo.preview(&[]), &["primary: 3 pools"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn is_zero(value: &Value) -> bool {
 }
 
 /// `value` without its zero fields, at any depth but inside the user's own data.
-fn trimmed(value: &Value) -> Value {
+pub fn trimmed(value: &Value) -> Value {
     if value.is_list() {
         return Value::list(value.items().iter().map(trimmed));
     }
@@ -157,15 +157,20 @@ pub fn first_null(values: &Value) -> Option<&Value> {
     })
 }
 
+/// A source's `path`, without a leading `./` or a trailing slash.
+pub fn plain_path(path: &str) -> &str {
+    match path.trim_start_matches("./").trim_end_matches('/') {
+        "" => ".",
+        plain => plain,
+    }
+}
+
 pub fn source(source: &Value, application: &Value) -> Value {
     let mut source = source.clone();
     let revision = source["targetRevision"].scalar_text();
     source.set("targetRevision", revision.trim_start_matches("HEAD"));
-    if let Some(path) = source["path"].as_str().filter(|path| path.len() > 2) {
-        let path = path
-            .trim_start_matches("./")
-            .trim_end_matches('/')
-            .to_owned();
+    if let Some(path) = source["path"].as_str().filter(|path| !path.is_empty()) {
+        let path = plain_path(path).to_owned();
         source.set("path", path);
     }
     let helm = source.entry("helm");

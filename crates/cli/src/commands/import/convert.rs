@@ -8,6 +8,7 @@ use argosmith_model::RepoPath;
 use argosmith_plan::{Finding, Level};
 
 use super::canonical::leaves;
+use super::faults::{add_allows, summary};
 use super::note::Note;
 use super::proof::{Expectation, Form, Generated, Verdict};
 use super::read::item::Role;
@@ -15,7 +16,7 @@ use super::read::repo::Repo;
 use super::read::site::Site;
 use super::remainder::leave_held;
 use super::rendered;
-use super::target::{Location, Target};
+use super::target::Target;
 use super::workspace::{Built, Workspace};
 use super::write::{self, Draft};
 use crate::repository::render::Context;
@@ -68,18 +69,14 @@ pub fn convert<'a>(
                 (generated, verdicts) = compare(repo, sites, target, &draft, &built);
             }
             render(repo, sites, &draft, &generated, &mut verdicts);
-            if !drop_refused(sites, &workspace, &draft, &built.findings)?
+            if !drop_refused(sites, &workspace, &draft, &built.findings, target)?
                 && !drop_changed(sites, &draft, &verdicts)
             {
-                let faults = add_allows(
-                    &mut workspace,
-                    &mut draft,
-                    built,
-                    target.location != Location::Inside,
-                )?;
+                let faults = add_allows(&mut workspace, &mut draft, built, sites, target)?;
                 let built = workspace.build(&draft.config, true)?;
                 let (generated, mut verdicts) = compare(repo, sites, target, &draft, &built);
                 render(repo, sites, &draft, &generated, &mut verdicts);
+                workspace.generate(&built.manifests)?;
                 return Ok(Converted {
                     workspace,
                     draft,
@@ -177,6 +174,14 @@ fn add_patches(draft: &mut Draft, verdicts: &[Verdict]) -> Vec<usize> {
                 (Form::Root, Some(patch)) => drop(block.take("root_patch", patch)),
                 _ => block.add_patches(target, patches),
             }
+            // It replaces the destinations whole, so editing this field would do nothing.
+            if *target == "project"
+                && patches
+                    .iter()
+                    .any(|it| it["spec"].get("destinations").is_some())
+            {
+                block.fields.retain(|it| it.name != "namespaces");
+            }
             if *target == "values" {
                 count = patches.last().map_or(0, leaves);
             }
@@ -193,6 +198,7 @@ fn drop_refused(
     workspace: &Workspace<'_>,
     draft: &Draft,
     findings: &[Finding],
+    target: &Target,
 ) -> Result<bool> {
     let refusals = findings
         .iter()
@@ -208,8 +214,16 @@ fn drop_refused(
         else {
             continue;
         };
-        let reason = Note::new(workspace.origin(&draft.config, finding), summary(finding));
+        let reason = Note::new(
+            workspace.origin(&draft.config, finding),
+            summary(finding, target),
+        );
         let declaration = &draft.config.declarations[spot.declaration];
+        if declaration.block.name == "workflows" {
+            let text = format!("the workflows' `runs-on` is not checked: {}", reason.text);
+            sites[0].skipped.push(Note::new(reason.at, text));
+            (sites[0].omits_workflows, dropped_setting) = (true, true);
+        }
         for site in sites.iter_mut() {
             let checks = site
                 .settings
@@ -254,7 +268,7 @@ fn drop_refused(
                 .as_ref()
                 .map(ToString::to_string)
                 .unwrap_or_default();
-            format!("\n  {place}: {}", summary(it))
+            format!("\n  {place}: {}", summary(it, target))
         };
         let lines: String = refusals.iter().map(describe).collect();
         bail!("the workspace is written, but has errors that you must settle by hand:{lines}");
@@ -277,67 +291,4 @@ fn drop_changed(sites: &mut [Site], draft: &Draft, verdicts: &[Verdict]) -> bool
         }
     }
     !demoted.is_empty()
-}
-
-/// Keeps each finding under an `allow`. Silencing one can uncover another, so it builds again.
-fn add_allows(
-    workspace: &mut Workspace<'_>,
-    draft: &mut Draft,
-    mut built: Built,
-    is_outside: bool,
-) -> Result<Vec<Note>> {
-    let mut faults = Vec::new();
-    let mut allowed = Vec::new();
-    loop {
-        let before = allowed.len();
-        for finding in &built.findings {
-            let origin = workspace.origin(&draft.config, finding);
-            let owners = workspace.owners(&draft.config, finding);
-            let is_emptied = owners.iter().any(|it| draft.emptied.contains(it));
-            let excuse = excuse(finding, is_outside, is_emptied);
-            if excuse.is_none() {
-                faults.push(Note::new(origin, summary(finding)));
-            }
-            for owner in owners {
-                if !allowed.contains(&(owner, finding.rule.clone())) {
-                    allowed.push((owner, finding.rule.clone()));
-                    let reason = match (excuse, origin.data()) {
-                        (Some(excuse), _) => excuse.to_owned(),
-                        (None, Some(at)) => format!("imported as it was from {at}"),
-                        (None, None) => "imported as it was".to_owned(),
-                    };
-                    let entry = Expr::pair(&finding.rule, &reason);
-                    draft.config.declarations[owner]
-                        .block
-                        .push("allow", entry, origin);
-                }
-            }
-        }
-        if allowed.len() == before {
-            return Ok(faults);
-        }
-        built = workspace.build(&draft.config, false)?;
-    }
-}
-
-/// Why a finding only shows what the new config cannot see, and is no fault of the repository.
-fn excuse(finding: &Finding, is_outside: bool, is_emptied: bool) -> Option<&'static str> {
-    match finding.rule.as_str() {
-        "no-manifests" if is_emptied => {
-            Some("what its folder holds is now declared in this config")
-        }
-        "missing-source-file" if is_outside => {
-            Some("the workspace is not beside the imported files; remove this once it is")
-        }
-        "generator-matches-nothing"
-            if is_outside || finding.cause == Some(argosmith_plan::Cause::NoCluster) =>
-        {
-            Some("what it selects is not declared in this fleet")
-        }
-        _ => None,
-    }
-}
-
-fn summary(finding: &Finding) -> String {
-    format!("{} [{}]", finding.message.replace('\n', "; "), finding.rule)
 }

@@ -2,6 +2,7 @@
 
 mod canonical;
 mod convert;
+mod faults;
 mod note;
 mod proof;
 mod read;
@@ -32,7 +33,7 @@ use crate::repository::render;
 use crate::workspace::checkout::{self, Checkout, slashed};
 use crate::workspace::scaffold;
 use crate::workspace::source::Source;
-use crate::{Outcome, manifests, style};
+use crate::{Outcome, style};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -79,7 +80,6 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         report_path.display()
     );
     let converted = convert::convert(&mut repo, &mut inventory.sites, &target, &source)?;
-    manifests::write(&converted.workspace.project)?;
 
     let mut report = Report::of_reading(&inventory);
     report.add_outcome(&repo, &inventory.sites, &target, &converted);

@@ -187,6 +187,9 @@ fn hold(site: &Site, parent: &Parent, item: &Item) -> Option<Note> {
             .objects
             .iter()
             .filter(|it| files.contains(it.file()));
+        // A few workloads among many Applications do not make it the chart of an app.
+        let count = |is: fn(&Object) -> bool| contents.objects.iter().filter(|it| is(it)).count();
+        let is_app = count(|it| pod_template(&it.value).is_some()) >= count(Object::is_argocd);
         // These would be copied.
         for object in
             staying.filter(|it| contents.tool != Some(Tool::Kustomize) && !site.moves(parent, it))
@@ -198,7 +201,7 @@ fn hold(site: &Site, parent: &Parent, item: &Item) -> Option<Note> {
                     "it shares its file with what looks like a credential; split the file",
                 ),
                 Some(at) => Note::new(at, "its chart also makes what looks like a credential"),
-                None if is_chart && pod_template(&object.value).is_some() => Note::new(
+                None if is_chart && is_app && pod_template(&object.value).is_some() => Note::new(
                     at,
                     format!("its chart also makes {object}; split the chart"),
                 ),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use argosmith_argocd::object::{APPLICATION, ObjectKey};
-use argosmith_argocd::{Application, Rendering};
+use argosmith_argocd::{Application, Rendering, Tool};
 use argosmith_model::Value;
 use argosmith_plan::handover::without_secrets;
 use argosmith_tree::compare::ObjectChange;
@@ -134,7 +134,13 @@ fn unseen(application: &Application) -> Option<String> {
         let line = cause.lines().next().unwrap_or_default();
         let is_download = matches!(source.rendering, Some(Rendering::Unavailable(_)));
         let short = line.split_once(": ").filter(|_| is_download);
-        Some(short.map_or(line, |(start, _)| start).to_owned())
+        Some(match (short, source.tool()) {
+            (Some(_), Some(Tool::Kustomize)) => format!(
+                "Kustomize could not run: {}",
+                line.rsplit(": ").next().unwrap_or(line)
+            ),
+            _ => short.map_or(line, |(start, _)| start).to_owned(),
+        })
     })
 }
 

@@ -259,16 +259,10 @@ fn summary(site: &Site) -> String {
     ];
     let counts = counts.iter().filter(|(number, _)| *number > 0);
     let mut parts: Vec<_> = counts.map(|(number, noun)| count(*number, noun)).collect();
-    parts.push(
-        match site
-            .items
-            .iter()
-            .any(|it| matches!(it.role, Role::Argocd(_)))
-        {
-            true => "Argo CD's own install".to_owned(),
-            false => "Argo CD and its argocd-cm stay managed elsewhere".to_owned(),
-        },
-    );
+    parts.push(match site.has_install() {
+        true => "Argo CD's own install".to_owned(),
+        false => "Argo CD and its argocd-cm stay managed elsewhere".to_owned(),
+    });
     format!("{}: {}", site.name, parts.join(", "))
 }
 

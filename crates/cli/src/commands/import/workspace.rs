@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use argosmith_model::{Origin, RepoPath};
@@ -10,6 +11,7 @@ use argosmith_plan::{Finding, Place};
 
 use super::target::Target;
 use super::write::config::{Config, Id, Spot};
+use crate::manifests;
 use crate::project::Project;
 use crate::tree::{self, Tree};
 use crate::workspace::scaffold::{self, Scaffold};
@@ -22,6 +24,8 @@ pub struct Workspace<'a> {
     files: BTreeMap<String, String>,
     /// What the user should know about the files around it.
     pub notes: Vec<String>,
+    /// Whether its `.gitignore` is new, and so ours to add to.
+    has_own_ignores: bool,
 }
 
 /// What one build gave.
@@ -46,12 +50,14 @@ impl<'a> Workspace<'a> {
             automation: target.path.clone(),
         };
         let files = files(config, false);
+        let has_own_ignores = !target.path.join(".gitignore").exists();
         let notes = Scaffold::new(&place, source, files.clone()).write()?;
         Ok(Workspace {
             target,
             project: Project::at(&target.path)?,
             files,
             notes,
+            has_own_ignores,
         })
     }
 
@@ -70,6 +76,7 @@ impl<'a> Workspace<'a> {
             }
         }
         self.files = files;
+        self.keep_in_git(self.files.keys().map(|name| self.target.path.join(name)))?;
 
         let build = self.project.build()?;
         let Some(output) = &build.output else {
@@ -82,6 +89,17 @@ impl<'a> Workspace<'a> {
             manifests: tree::render(&build.files()?),
             findings: output.findings.clone(),
         })
+    }
+
+    /// Writes `manifests/`, which was last built as `tree`.
+    pub fn generate(&self, tree: &Tree) -> Result<()> {
+        manifests::write(&self.project)?;
+        let folder = self.target.path.join("manifests");
+        self.keep_in_git(tree.keys().map(|name| folder.join(name)))
+    }
+
+    fn keep_in_git(&self, files: impl Iterator<Item = PathBuf>) -> Result<()> {
+        scaffold::keep_in_git(&self.target.path, files.filter(|_| self.has_own_ignores))
     }
 
     /// What stands at a place in the last config, which was not lifted.

@@ -102,8 +102,13 @@ pub fn release(repo: &Repo, application: &Value) -> Option<Release> {
         "parameters",
         "version",
     ];
+    // A pool's chart has no CRDs, tests or schema.
+    let idle: &[&str] = match (release.chart, &release.wrapper) {
+        (POOL, None) => &["skipCrds", "skipTests", "skipSchemaValidation"],
+        _ => &[],
+    };
     let is_extra = |(key, value): &&(_, Value)| {
-        !understood.iter().any(|it| key == it) && *value != false && !value.is_null()
+        !understood.iter().chain(idle).any(|it| key == it) && *value != false && !value.is_null()
     };
     if let Some((key, value)) = helm.entries().iter().find(is_extra) {
         release.obstacle = Some(Note::new(value.origin, format!("it sets `helm.{key}`")));

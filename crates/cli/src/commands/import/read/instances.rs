@@ -1,11 +1,18 @@
 //! Makes one Argo CD of the roots that share a namespace and a cluster.
 
+use std::collections::BTreeSet;
+
+use argosmith_argocd::sources;
 use argosmith_model::RepoPath;
 
 use super::item::remote;
 use super::object::Object;
 use super::tree::{Instance, Member};
 use crate::repository::of_one_argocd;
+
+/// Two roots that put this many of the same charts in the same namespaces fill two clusters,
+/// whatever their Applications are called.
+const TWIN_CHARTS: usize = 3;
 
 pub fn join(instances: Vec<Instance>) -> Vec<Instance> {
     let clash = |all: &[Instance]| {
@@ -39,6 +46,19 @@ impl Instance {
 
     fn clashes(&self, other: &Instance) -> bool {
         (self.objects()).any(|one| other.objects().any(|it| it.is_same(one)))
+            || self.charts().intersection(&other.charts()).count() >= TWIN_CHARTS
+    }
+
+    /// The published charts that it installs on its own cluster, each with its namespace.
+    fn charts(&self) -> BTreeSet<(&str, &str)> {
+        let applications = self.objects().map(|it| &it.value);
+        let charts = applications
+            .filter(|it| remote(it).is_none())
+            .flat_map(|it| {
+                let namespace = it["spec"]["destination"]["namespace"].text();
+                (sources(it).iter()).filter_map(move |it| Some((it["chart"].as_str()?, namespace)))
+            });
+        charts.collect()
     }
 
     /// Of several roots none is taken over: each becomes a child of a new one.

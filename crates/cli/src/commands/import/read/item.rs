@@ -20,6 +20,8 @@ pub struct Item {
     pub reason: Option<Note>,
     /// Faults that its role takes care of.
     pub faults: Vec<Note>,
+    /// If it is a set of pools, its typed form as a set of any Applications.
+    pub as_set: Option<Value>,
 }
 
 pub enum Role {
@@ -50,18 +52,15 @@ impl Item {
     pub fn new(repo: &Repo, object: Object, parent: Option<String>) -> Item {
         let credential = credentials::find(&object.value).map(inline_credential);
         let mut faults = Vec::new();
+        let is_set = object.kind() == APPLICATION_SET;
+        let mut as_set = is_set
+            .then(|| template::parameterized(repo, &object.value))
+            .flatten();
         let (role, reason) = match (obstacle(&object), special_role(repo, &object, &mut faults)) {
             (Some(obstacle), _) => (Role::Left, Some(obstacle)),
             (None, Ok(Some(role))) => (role, None),
             (None, _) if credential.is_some() => (Role::Left, credential),
-            (None, special) => {
-                let is_set = object.kind() == APPLICATION_SET;
-                let typed = is_set.then(|| template::parameterized(repo, &object.value));
-                (
-                    typed.flatten().map_or(Role::Plain, Role::Set),
-                    special.err(),
-                )
-            }
+            (None, special) => (as_set.take().map_or(Role::Plain, Role::Set), special.err()),
         };
         if reason.is_some() {
             faults.clear();
@@ -72,6 +71,7 @@ impl Item {
             parent,
             role,
             reason,
+            as_set,
         }
     }
 
@@ -125,7 +125,10 @@ impl Item {
         (self.role, self.reason) = match (&self.role, credential) {
             (Role::Plain | Role::Left, _) => (Role::Left, Some(reason)),
             (_, Some(at)) => (Role::Left, Some(inline_credential(at))),
-            (_, None) => (Role::Plain, Some(reason)),
+            (_, None) => (
+                self.as_set.take().map_or(Role::Plain, Role::Set),
+                Some(reason),
+            ),
         };
     }
 }

@@ -24,6 +24,10 @@ pub struct Site {
     pub items: Vec<Item>,
     pub parents: Vec<Parent>,
     pub settings: Settings,
+    /// Whether the repository holds its argocd-cm, or a part of it.
+    pub has_settings: bool,
+    /// Whether the config would not build with the repository's workflows.
+    pub omits_workflows: bool,
     /// Faults seen while reading, which no rule could see in the result.
     pub faults: Vec<Note>,
     pub skipped: Vec<Note>,
@@ -46,6 +50,8 @@ impl Site {
             items: Vec::new(),
             parents: instance.parents,
             settings: Settings::default(),
+            has_settings: false,
+            omits_workflows: false,
             faults: Vec::new(),
             skipped: Vec::new(),
         };
@@ -76,6 +82,7 @@ impl Site {
                     .push(Item::new(repo, member.object, member.parent));
             }
         }
+        site.has_settings = data.is_map();
         site.read_settings(data);
         for member in scale_sets {
             site.add_scale_set(repo, member);
@@ -92,6 +99,11 @@ impl Site {
     /// The item that is the Application `parent`.
     pub fn item_of(&self, parent: &Parent) -> Option<&Item> {
         (self.items.iter()).find(|it| it.object.is_same(&parent.application))
+    }
+
+    /// Whether the config installs its Argo CD.
+    pub fn has_install(&self) -> bool {
+        (self.items.iter()).any(|it| matches!(it.role, Role::Argocd(_)))
     }
 
     pub fn is_root(&self, parent: &Parent) -> bool {
@@ -153,6 +165,7 @@ impl Site {
             role,
             reason,
             faults: Vec::new(),
+            as_set: None,
         });
     }
 

@@ -1,11 +1,14 @@
 //! Applications, as the fields that all workloads share and as `app!`'s sources.
 
+use std::cell::RefCell;
+
 use argosmith_argocd::{RESOURCES_FINALIZER, Tool, inline_values, sources};
-use argosmith_model::Value;
+use argosmith_model::{PARAMETER_MARK, Value};
 
 use super::pod::whole;
 use crate::commands::import::canonical::{
-    WAVE, has_usual_retry, is_default_option, is_text_needed, without_usual_backoff,
+    WAVE, has_usual_retry, is_default_option, is_text_needed, plain_path, trimmed,
+    without_usual_backoff,
 };
 use crate::commands::import::read::repo::Repo;
 use crate::commands::import::target::Target;
@@ -40,7 +43,9 @@ pub fn sync(block: &mut Block, application: &Value, defaults: Defaults) {
     let origin = policy.origin.or(application.origin);
     let mut options = policy["syncOptions"].items().to_vec();
     options.retain(|option| !is_default_option(option.text()));
-    let option = |name: &str| {
+    let asked = RefCell::new(Vec::new());
+    let option = |name: &'static str| {
+        asked.borrow_mut().push(name);
         let value = |it: &Value| {
             let value = it.text().strip_prefix(name)?.strip_prefix('=')?;
             Some(Value::from(value).at(it.origin))
@@ -93,6 +98,16 @@ pub fn sync(block: &mut Block, application: &Value, defaults: Defaults) {
     sync.take("prune_guard", &option("Prune"));
     sync.take("delete_guard", &option("Delete"));
     sync.take("prune_propagation", &option("PrunePropagationPolicy"));
+    let has_field = |it: &&Value| {
+        let name = it.text().split_once('=').map(|(name, _)| name);
+        name.is_some_and(|name| asked.borrow().contains(&name))
+            && !it.text().contains(PARAMETER_MARK)
+    };
+    let others = options.iter().filter(|it| !has_field(it));
+    sync.take(
+        "extra_options",
+        &Value::list(others).at(policy["syncOptions"].origin),
+    );
     let namespace = [
         ("namespace_labels", "labels"),
         ("namespace_annotations", "annotations"),
@@ -230,24 +245,30 @@ pub fn source(
     } else {
         place_in_git(&mut block, source, target);
     }
-    let options = &source[block.name];
+    // An Application's patch could only replace the whole list of sources, typed fields and all.
+    let mut rest = source.clone();
+    let located = ["repoURL", "targetRevision", "path", "chart"];
+    (rest.entries_mut()).retain(|(key, _)| !located.contains(&key.as_str()));
+    let mut options = rest.remove(block.name).unwrap_or_default();
     match block.name {
-        "helm" => helm(&mut block, options, application, name),
-        "kustomize" => kustomize_options(&mut block, options),
+        "helm" => helm(&mut block, &mut options, application, name),
+        "kustomize" => kustomize_options(&mut block, &mut options),
         "plugin" => {
-            block.take("name", &options["name"]);
-            block.take("env", &pairs(&options["env"]));
+            block.take_out(&mut options, &[("name", "name")]);
+            block.take_as("env", &mut options, "env", pairs);
         }
         "git_ref" => drop(block.take("name", &source["ref"])),
         _ => {
-            if options["recurse"] == true {
+            if options.remove("recurse").is_some_and(|it| it == true) {
                 block.set("recurse", true);
             }
             for field in ["include", "exclude"] {
-                block.take(field, &alternatives(&options[field]));
+                block.take_as(field, &mut options, field, alternatives);
             }
         }
     }
+    rest.set(block.name, options.non_empty());
+    block.take("patch", &trimmed(&rest));
     block
 }
 
@@ -260,11 +281,7 @@ fn place_in_git(block: &mut Block, source: &Value, target: &Target) {
         } else {
             ""
         };
-        let path = source["path"]
-            .text()
-            .trim_start_matches("./")
-            .trim_end_matches('/');
-        let path = if path.is_empty() { "." } else { path };
+        let path = plain_path(source["path"].text());
         block.take(
             "path",
             &Value::from(format!("{root}{path}")).at(source["path"].origin),
@@ -283,27 +300,32 @@ fn place_in_git(block: &mut Block, source: &Value, target: &Target) {
     }
 }
 
-fn helm(block: &mut Block, helm: &Value, application: &Value, name: &str) {
-    let release = helm["releaseName"]
-        .clone()
-        .or(&application["metadata"]["name"]);
-    if release != name {
-        block.take("release_name", &release);
+/// Takes out of `helm` what has a field.
+fn helm(block: &mut Block, helm: &mut Value, application: &Value, name: &str) {
+    let release = helm.remove("releaseName").unwrap_or_default();
+    let release = release.or(&application["metadata"]["name"]);
+    if release != name && !block.take("release_name", &release) {
+        helm.set("releaseName", release);
     }
-    block.take("value_files", &helm["valueFiles"]);
-    if !is_text_needed(helm) && block.take("values", &inline_values(helm).unwrap_or_default()) {
-        block.set("inline_values", true);
+    block.take_out(helm, &[("value_files", "valueFiles")]);
+    if let Some(values) = inline_values(helm).ok().filter(|_| !is_text_needed(helm)) {
+        helm.remove("values");
+        helm.remove("valuesObject");
+        if block.take("values", &values) {
+            block.set("inline_values", true);
+        }
     }
-    block.take("parameters", &pairs(&helm["parameters"]));
+    block.take_as("parameters", helm, "parameters", pairs);
     let flags = [
         ("skip_crds", "skipCrds"),
         ("skip_schema_validation", "skipSchemaValidation"),
         ("pass_credentials", "passCredentials"),
     ];
-    block.take_all(helm, &flags);
+    block.take_out(helm, &flags);
 }
 
-fn kustomize_options(block: &mut Block, options: &Value) {
+/// Takes out of `options` what has a field.
+fn kustomize_options(block: &mut Block, options: &mut Value) {
     let fields = [
         ("name_prefix", "namePrefix"),
         ("name_suffix", "nameSuffix"),
@@ -312,29 +334,27 @@ fn kustomize_options(block: &mut Block, options: &Value) {
         ("common_annotations", "commonAnnotations"),
         ("components", "components"),
     ];
-    block.take_all(options, &fields);
-    let images = options["images"]
-        .items()
-        .iter()
-        .map(|it| it.text().split_once('='));
-    if let Some(images) = images.collect::<Option<Vec<_>>>() {
-        block.take("images", &Value::map(images).at(options["images"].origin));
-    }
-    let replicas = options["replicas"]
-        .items()
-        .iter()
-        .map(|it| (it["name"].text(), &it["count"]));
-    block.take("replicas", &Value::map(replicas));
+    block.take_out(options, &fields);
+    block.take_as("images", options, "images", |list| {
+        let images = list.items().iter().map(|it| it.text().split_once('='));
+        Value::from(images.collect::<Option<Vec<_>>>().map(Value::map)).at(list.origin)
+    });
+    block.take_as("replicas", options, "replicas", |list| {
+        let replicas = list.items().iter();
+        Value::map(replicas.map(|it| (it["name"].text(), &it["count"])))
+    });
 }
 
-/// A list of `name` and `value`, as a map.
+/// A list of `name` and `value`, as a map; null if the list says more than a map can.
 fn pairs(list: &Value) -> Value {
     let mut map = Value::NULL;
     for item in list.items() {
-        map.set(
-            item["name"].text(),
-            Value::from(item["value"].scalar_text()).at(item.origin),
-        );
+        let name = item["name"].text();
+        if item["forceString"] == true || map.get(name).is_some() {
+            return Value::NULL;
+        }
+        let value = Value::from(item["value"].scalar_text());
+        map.set(name, value.at(item.origin));
     }
     map.at(list.origin)
 }

@@ -107,7 +107,8 @@ fn settings(keys: &Value) -> Block {
             rest.remove(key);
         }
     }
-    block.take("keys", &rest);
+    let first = rest.entries().first().map_or(keys, |(_, it)| it).origin;
+    block.take("keys", &rest.clone().at(first));
     // The repository's value replaced the stock one, where a key here would add to it.
     let replaced = rest.entries().iter().map(|(key, _)| key.as_str());
     let replaced = replaced.filter(|key| argosmith_plan::settings::is_stock_key(key));

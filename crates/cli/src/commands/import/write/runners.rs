@@ -149,8 +149,9 @@ impl Writer<'_> {
         let has_runners = declarations
             .iter()
             .any(|it| ["pools", "runners"].contains(&it.module));
-        let is_readable =
-            self.target.location == Location::Inside && self.repo.has_folder(WORKFLOWS);
+        let is_readable = self.target.location == Location::Inside
+            && self.repo.has_folder(WORKFLOWS)
+            && !self.sites.iter().any(|it| it.omits_workflows);
         let depth = self.target.folder.split_terminator('/').count() + 1;
         let mut block = Block::new("workflows").with("path", &("../".repeat(depth) + WORKFLOWS));
         let id = repository_id(&self.target.url);

@@ -58,7 +58,9 @@ impl Writer<'_> {
         block.set_at("name", &name, metadata["name"].origin);
         if has_parameter(&destination["name"]) {
             set.take("destination", &destination["name"]);
-        } else if !has_parameter(&destination["server"]) {
+        } else if has_parameter(&destination["server"]) {
+            set.take("server", &destination["server"]);
+        } else {
             let cluster = self.cluster(template);
             block.set("clusters", vec![self.draft.config.call(cluster)]);
         }

@@ -33,6 +33,26 @@ impl Block {
         }
     }
 
+    /// Like [`Block::take_all`], but what is taken leaves `object`.
+    pub fn take_out(&mut self, object: &mut Value, fields: &[(&'static str, &str)]) {
+        for (field, key) in fields {
+            self.take_as(field, object, key, Value::clone);
+        }
+    }
+
+    /// Moves a key of `object` to `field`, if it fits in the form that `change` gives it.
+    pub fn take_as(
+        &mut self,
+        field: &'static str,
+        object: &mut Value,
+        key: &str,
+        change: fn(&Value) -> Value,
+    ) {
+        if self.take(field, &change(&object[key])) {
+            object.remove(key);
+        }
+    }
+
     /// A call of the macro `name` with those fields of `object`.
     pub fn of(name: &'static str, object: &Value, fields: &[(&'static str, &str)]) -> Block {
         let mut block = Block::new(name);
