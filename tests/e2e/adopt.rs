@@ -7,16 +7,9 @@ mod tutorial;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use argosmith_lab::Lab;
 use argosmith_tests::{Ran, cli, repository};
-
-/// Every workspace here has a package called `config`, and they share a target folder.
-fn exclusive() -> MutexGuard<'static, ()> {
-    static BUILDING: Mutex<()> = Mutex::new(());
-    BUILDING.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// This repository's own, so that no dependency is built again.
 fn target_folder() -> PathBuf {
@@ -37,9 +30,26 @@ fn cargo() -> Command {
     Command::new(env!("CARGO"))
 }
 
+/// A Cargo that builds a new workspace unoptimized, and under a version of the running test's own.
+const PLAIN_CARGO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/e2e/adopt/plain-cargo.sh");
+
+/// `command`, with [`PLAIN_CARGO`] for every workspace that it builds.
+fn unoptimized(mut command: Command) -> Command {
+    let test = std::thread::current()
+        .name()
+        .unwrap()
+        .replace([':', '_'], "-");
+    command.envs([
+        ("CARGO", PLAIN_CARGO),
+        ("REAL_CARGO", env!("CARGO")),
+        ("CONFIG_VERSION", &test),
+    ]);
+    command
+}
+
 /// The command line, whose Helm reaches only the lab's charts.
 fn cli_in(lab: &Lab) -> Command {
-    lab.command(cli().get_program())
+    unoptimized(lab.command(cli().get_program()))
 }
 
 /// Copies a fixture repository's files into `folder`.

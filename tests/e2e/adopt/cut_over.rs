@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use argosmith_lab::{Lab, Repo, Run};
 use serde_json::Value;
 
-use super::{cli_in, copy_fixture, exclusive, run};
+use super::{cli_in, copy_fixture, run};
 
 const URL: &str = "https://github.com/acme/gitops";
 
@@ -159,7 +159,6 @@ fn rendered_pool(lab: &Lab) -> String {
 #[test]
 #[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
 fn one_root_and_its_sibling_are_handed_over_and_back() {
-    let _building = exclusive();
     let lab = Lab::argocd();
     lab.install_arc_crds();
     let live = Live {
@@ -188,14 +187,13 @@ fn one_root_and_its_sibling_are_handed_over_and_back() {
 #[test]
 #[ignore = "needs Kubernetes and Argo CD: cargo xtask e2e"]
 fn several_roots_of_every_shape_are_handed_over_and_back() {
-    let _building = exclusive();
     let lab = Lab::argocd();
     lab.install_arc_crds();
     let live = Live {
         lab: &lab,
         repo: lab.repo(URL),
         applications: "root-ci root-teams vm-runners monitoring arc native wrapped hydrated red blue \
-                       tool-editor docs-in-cluster",
+                       tool-editor docs-in-cluster logging media player store",
     };
     copy_fixture("roots", live.repo.path());
     live.repo.commit("Write it all by hand");
@@ -203,6 +201,7 @@ fn several_roots_of_every_shape_are_handed_over_and_back() {
         lab.apply(&live.repo.read(file));
     }
     live.settle();
+    // A null has removed the chart's `debug`.
     let settings = lab.get("ConfigMap", "red/settings").unwrap();
     assert_eq!(settings["data"], serde_json::json!({ "colour": "green" }));
 
@@ -215,15 +214,17 @@ fn several_roots_of_every_shape_are_handed_over_and_back() {
 
     let report = live.import(&[]);
     for line in [
-        "- primary: 3 pools, 7 apps, 2 sets, 1 project,",
+        "- primary: 3 pools, 9 apps, 3 sets, 1 project,",
         "`red` has the same settings. Rendered: 1 object, unchanged",
         "`hydrated` has the same settings. Its objects were not compared",
+        "## Not converted\n\n- groups/media/set.yaml:1: ApplicationSet `media` is left as it is",
+        "Application `old` is synced by no root",
     ] {
         assert!(report.contains(line), "no {line} in\n{report}");
     }
-    for section in ["## Faults found", "## Not converted"] {
-        assert!(!report.contains(section), "{report}");
-    }
+    assert!(!report.contains("## Faults found"), "{report}");
+    assert_eq!(report.matches("is left as it is").count(), 1, "{report}");
+    assert!(!report.contains("only as it stands"), "{report}");
     // A patch would override the field.
     let pools = live.repo.read("fleet/config/src/pools.rs");
     assert!(pools.contains(r#"cpu = "16""#), "{pools}");
@@ -232,7 +233,12 @@ fn several_roots_of_every_shape_are_handed_over_and_back() {
         "{pools}"
     );
     let sets = live.repo.read("fleet/config/src/sets.rs");
-    assert!(!sets.contains("repoURL"), "{sets}");
+    assert!(
+        !sets.contains("repoURL") && !sets.contains("destination"),
+        "{sets}"
+    );
+    let apps = live.repo.read("fleet/config/src/apps.rs");
+    assert!(!apps.contains(r#""sources""#), "{apps}");
     let new = [
         "Application argocd/bootstrap",
         "Application argocd/hand",

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use argosmith_tests::repository;
 
-use super::{cargo, exclusive, run, target_folder};
+use super::{cargo, run, target_folder, unoptimized};
 
 const REPO: &str = "https://github.com/acme/gitops";
 
@@ -26,15 +27,23 @@ fn install_and_start(folder: &Path, from: &[&str]) -> String {
     // A package has no profiles, and with other settings every dependency would be built again.
     let mut installer = cargo();
     installer.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    // Cargo copies the binary from one place in the target folder, whichever source it is of.
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let turn = INSTALLING.lock().unwrap_or_else(PoisonError::into_inner);
     run(installer, folder, &arguments).exits(0);
-    let argosmith = || Command::new(folder.join("installed/bin/argosmith"));
+    drop(turn);
+    let argosmith = || unoptimized(Command::new(folder.join("installed/bin/argosmith")));
     run(argosmith(), folder, &["--version"]).says(env!("CARGO_PKG_VERSION"));
     run(argosmith(), folder, &["init", "fleet", "--repo", REPO]).exits(0);
     let fleet = folder.join("fleet");
-    // Optimizing each copy of the tool would take minutes. The tutorial's test keeps these tables.
     let manifest = fs::read_to_string(fleet.join("Cargo.toml")).unwrap();
-    let (plain, _) = manifest.split_once("[profile.dev.package]").unwrap();
-    fs::write(fleet.join("Cargo.toml"), plain).unwrap();
+    // This builds nothing, and has Cargo judge the profile before the next command drops it.
+    let checked = run(cargo(), &fleet, &["check", "--package=config", "--bins"]).exits(0);
+    assert!(
+        !checked.stderr.contains("package spec"),
+        "{}",
+        checked.stderr
+    );
     let generated = run(argosmith(), &fleet, &["generate"]).exits(0);
     assert!(
         !generated.stderr.contains("warning"),
@@ -57,7 +66,6 @@ fn install_and_start(folder: &Path, from: &[&str]) -> String {
 #[test]
 #[ignore = "builds the whole tool again: cargo xtask e2e"]
 fn from_a_git_url() {
-    let _building = exclusive();
     let folder = tempfile::tempdir().unwrap();
     // At a fixed path, so that Cargo keeps one copy of it and not one for each run.
     let source: PathBuf = target_folder().join("install-source");
@@ -103,7 +111,6 @@ fn from_a_git_url() {
 #[test]
 #[ignore = "builds the whole tool again: cargo xtask e2e"]
 fn from_the_packages() {
-    let _building = exclusive();
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path().canonicalize().unwrap();
     let package = ["package", "--workspace", "--no-verify", "--allow-dirty"];

@@ -6,14 +6,14 @@ use std::os::unix::fs::symlink;
 use argosmith_lab::{Lab, Run};
 use argosmith_tests::{cli, repository};
 
-use super::{cargo, exclusive, run};
+use super::{PLAIN_CARGO, cargo, run, unoptimized};
 
 #[test]
 #[ignore = "builds a workspace, and needs actionlint: cargo xtask e2e"]
 fn its_commands_work_and_so_does_all_that_new_adds() {
-    let _building = exclusive();
     let folder = tempfile::tempdir().unwrap();
     symlink(cli().get_program(), folder.path().join("argosmith")).unwrap();
+    symlink(PLAIN_CARGO, folder.path().join("cargo")).unwrap();
     let page = fs::read_to_string(repository().join("docs/tutorial.md")).unwrap();
     let blocks = page.split("```sh\n").skip(1);
     let script: String = blocks
@@ -22,7 +22,7 @@ fn its_commands_work_and_so_does_all_that_new_adds() {
     // It has the programs that `rehearse` needs, and serves the charts.
     let lab = Lab::kubernetes();
     let script = format!("PATH='{}':$PATH\n{script}", folder.path().display());
-    let shell = lab.command("sh");
+    let shell = unoptimized(lab.command("sh"));
     run(shell, folder.path(), &["-ec", &script])
         .exits(0)
         .says("runnerScaleSetName: build-runners")
