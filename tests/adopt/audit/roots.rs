@@ -1,5 +1,9 @@
 //! Which roots an audit starts from, and which of them it takes for one Argo CD's.
 
+use std::process::Command;
+
+use argosmith_tests::{Ran, cli};
+
 use super::{Repo, SETTINGS, URL, application};
 
 fn in_wave(text: &str, wave: i32) -> String {
@@ -116,4 +120,16 @@ fn a_mirror_of_the_repository_is_the_repository() {
         );
         assert_eq!(repo.found(&["--repo", URL]), found);
     }
+}
+
+#[test]
+fn a_folder_inside_the_repository_is_not_taken_for_its_top() {
+    let repo = Repo::new();
+    repo.commit();
+    let mut git = Command::new("git");
+    git.current_dir(&repo.0)
+        .args(["remote", "add", "origin", URL]);
+    Ran::from(git.output().unwrap()).exits(0);
+    let ran = cli().arg("audit").arg(repo.0.path().join("apps")).output();
+    Ran::from(ran.unwrap()).exits(2).says("with `--root`");
 }

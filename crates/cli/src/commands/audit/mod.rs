@@ -124,6 +124,14 @@ pub fn run(flags: &Flags) -> Result<Outcome> {
     let context = context.as_ref();
 
     let now = Version::of(committable(top)?, &identity, &roots, context)?;
+    if let Some(above) = now.misplaced_in(top) {
+        bail!(
+            "the paths of these Applications start at the top of their repository, and not at {}\n\
+             Audit {}, and name this folder with `--root`.",
+            top.display(),
+            above.display()
+        );
+    }
     let mut audited = now.audit(context)?;
     let mut compared = None;
     if let Some((reference, (commit, files))) = base {

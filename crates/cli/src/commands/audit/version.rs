@@ -1,6 +1,7 @@
 //! The audit of one version of a repository.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -18,6 +19,7 @@ use super::unseen::{Gap, Gaps};
 use super::{by_hand, joining, silence};
 use crate::objects::{Id, id};
 use crate::repository::render::Context;
+use crate::tools::git::Remote;
 use crate::workspace::checkout::repository_id;
 
 /// One version, with its roots found.
@@ -90,6 +92,18 @@ impl Version {
             }
         }
         Ok(version)
+    }
+
+    /// The top of the clone that `folder` is in, if the roots are about that and not about `folder`.
+    pub fn misplaced_in(&self, folder: &Path) -> Option<PathBuf> {
+        let folder = folder.canonicalize().ok().filter(|_| self.ids.is_empty())?;
+        let top = argosmith_yaml::checkout(&folder).filter(|top| *top != folder)?;
+        let id = repository_id(&Remote::of(&top).ok()?.ok()?.url?);
+        let roots = self.roots.deployment().applications;
+        let mut sources = roots.iter().flat_map(|it| it.written_sources());
+        sources
+            .any(|it| repository_id(it["repoURL"].text()) == id)
+            .then(|| top.to_owned())
     }
 
     fn snapshot(&self, roots: Deployment) -> Snapshot {
