@@ -104,6 +104,8 @@ pub enum Cause {
     NoCluster,
     /// One app waits for another, which it does only if argocd-cm has a health check for Applications.
     WaitsForApp,
+    /// A job names no pool, not even wrongly, so its runner may be elsewhere.
+    UnknownRunner,
 }
 
 /// A place in a file.

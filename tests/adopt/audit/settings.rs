@@ -165,3 +165,22 @@ fn a_comment_of_lua_silences_a_finding_in_a_script() {
         .json(&[]);
     assert_eq!(report["silenced"], 1);
 }
+
+#[test]
+fn no_format_shows_a_secret_on_the_line_of_a_finding() {
+    let repo = Repo::new();
+    for data in [
+        "webhook.github.secret: hunter22",
+        "oidc.config: '{name: Acme, clientSecret: hunter22}'",
+        "dex.config: |\n  connectors: [{config: {bindPW: hunter22}}]",
+        "admin.password: hunter22: [",
+        "oidc.config: {clientSecret: hunter22}",
+    ] {
+        repo.write("setup/cm.yaml", &config_map("argocd-cm", data));
+        assert_eq!(repo.found(&[]).len(), 1, "{data}");
+        for format in ["human", "json", "github", "sarif"] {
+            let shown = repo.audit(&["--format", format]).stdout;
+            assert!(!shown.contains("hunter22"), "{shown}");
+        }
+    }
+}

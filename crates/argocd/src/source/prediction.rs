@@ -184,6 +184,12 @@ fn patch_bodies(inputs: &[Arc<File>], folder: &str, entry: &Value) -> Result<Vec
     };
     let path = match (entry.as_str(), entry["path"].as_str()) {
         (Some(text), _) if text.contains('\n') => return embedded(entry),
+        (Some(url), _) | (_, Some(url)) if url.contains("://") => {
+            return Err(Problem::unknowable(
+                entry.origin,
+                "Kustomize fetches this patch".to_owned(),
+            ));
+        }
         (Some(path), _) | (_, Some(path)) => RepoPath::join([folder, path]),
         (None, None) => return embedded(&entry["patch"]),
     };

@@ -1,5 +1,5 @@
-use argosmith_plan::Plan;
 use argosmith_plan::arc::workflows::{Folder, Request};
+use argosmith_plan::{Cause, Plan};
 
 use super::runners::Runners;
 use crate::Report;
@@ -55,11 +55,14 @@ pub(crate) fn workflows(plan: &Plan, folders: &[Folder], report: &mut Report<'_>
             let Some(refusal) = runners.refusal(&folder.site, request) else {
                 continue;
             };
-            let help = match report.is_plain {
-                true => plain_advice(plan, request),
-                false => Some(refusal.help),
+            let advice = advice_for_a_pool(plan, request);
+            let cause = advice.is_none().then_some(Cause::UnknownRunner);
+            let help = match (report.is_plain, advice) {
+                (true, Some(advice)) => advice,
+                // Plain YAML does not list the runners that are elsewhere.
+                (true, None) => continue,
+                (false, _) => refusal.help,
             };
-            let Some(help) = help else { continue };
             let place = match refusal.origin == request.origin {
                 true => String::new(),
                 false => format!(" at {}", request.origin),
@@ -69,13 +72,13 @@ pub(crate) fn workflows(plan: &Plan, folders: &[Folder], report: &mut Report<'_>
                 request.job, refusal.cause
             );
             report.add(&folder.owner, refusal.origin, message, help);
+            report.because(cause);
         }
     }
 }
 
-/// Plain YAML does not list the runners that are elsewhere, so only a job that is plainly meant for
-/// one of its pools has a fault.
-fn plain_advice(plan: &Plan, request: &Request) -> Option<String> {
+/// What to write in plain YAML, if the job is plainly meant for one of the pools.
+fn advice_for_a_pool(plan: &Plan, request: &Request) -> Option<String> {
     let asked = Vec::from_iter(request.labels.iter().map(|it| it.text().to_lowercase()));
     let pools = || {
         plan.arc

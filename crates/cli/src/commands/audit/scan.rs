@@ -9,7 +9,6 @@ use argosmith_argocd::{
     is_manifest_name,
 };
 use argosmith_model::{Origin, RepoPath, Value, object};
-
 use argosmith_plan::is_placeholder;
 use argosmith_plan::settings::CONFIG_MAPS;
 
@@ -39,9 +38,10 @@ pub fn scan(checkout: &Checkout) -> Result<Scan, String> {
     let (mut scan, entries) = (Scan::default(), checkout.walk(".")?);
     let paths = || entries.iter().map(|entry| entry.name.as_str());
     let kustomized = scan.add_kustomized(checkout, paths());
+    let names = CONFIG_MAPS.map(|name| format!("name: {name}"));
     let manifests = paths().filter(|path| is_manifest_name(path));
     for file in manifests.filter_map(|path| checkout.file(path)) {
-        let is_meant = may_hold_some(&file) || CONFIG_MAPS.iter().any(|it| file.mentions(it));
+        let is_meant = may_hold_some(&file) || names.iter().any(|it| file.mentions(it));
         if is_meant && file.documents().is_err() {
             match file.text().is_ok_and(|text| !is_placeholder(text)) {
                 true => scan.broken.push(file.clone()),

@@ -80,7 +80,9 @@ fn excuse(
         }
         "unknown-plugin" => "its plugin is not declared in this fleet",
         "missing-object" | "unknown-destination" => "what it needs is not declared in this fleet",
-        "no-runner-for-job" => "some of its runners are not declared in this fleet",
+        "no-runner-for-job" if finding.cause == Some(Cause::UnknownRunner) => {
+            "some of its runners are not declared in this fleet"
+        }
         "kustomize-helm-disabled" | "kind-excluded" if !on_its_site(|it| it.has_settings) => {
             "the settings of its Argo CD are not declared in this fleet"
         }
