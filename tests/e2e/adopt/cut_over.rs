@@ -175,8 +175,17 @@ fn one_root_and_its_sibling_are_handed_over_and_back() {
     lab.apply(&roots);
     live.settle();
     assert_eq!(lab.list("AutoscalingRunnerSet").len(), 4);
+    let audit = run(cli_in(&lab), live.repo.path(), &["audit", "--render"]);
+    audit.exits(0).says(": 0 errors");
 
+    let jobs = "on: push\njobs:\n  slip: {runs-on: dpeloy}\n  far: {runs-on: on-premises}\n";
+    live.repo.write(".github/workflows/ci.yml", jobs);
+    live.repo.commit("Add a workflow");
     let report = live.import(&[]);
+    assert!(
+        report.contains("the job `slip`") && !report.contains("the job `far`"),
+        "{report}"
+    );
     let new = [
         "Application argocd/root-resources",
         "Application argocd/rendered",

@@ -55,7 +55,7 @@ fn check(deployment: &Deployment, report: &mut Report<'_>) {
             origin => format!("also declared at {}", report.place(origin)),
         };
         let effect = match report.is_plain && here.object == there.object {
-            true => "and ignore an edit to the other",
+            true => "and lose an edit to the other",
             false => "and prune what the other deploys",
         };
         let message = format!(
