@@ -34,7 +34,8 @@ pub struct Pool {
     pub drained: bool,
     /// Whether CronJobs change its counts.
     pub scheduled: bool,
-    /// ARC's entry in the `dependencies` of its wrapper chart, or null.
+    /// ARC's entry in the `dependencies` of its wrapper chart, or null. In plain YAML, any pool has
+    /// its `version` here.
     pub dependency: Value,
     /// What it deploys beside the chart, with the name of each file.
     pub objects: Vec<(&'static str, Vec<Value>)>,

@@ -11,7 +11,7 @@ rule! {
     ///
     /// What it holds cannot be checked or deployed, and what an ignored file holds must not be
     /// committed. A path is relative to the config crate's folder, unless its field says that it is a
-    /// path in the repository.
+    /// path in the repository. An audit reports Helm values, roots, settings and workflows that are not YAML.
     ///
     /// # Example
     /// ```rust
