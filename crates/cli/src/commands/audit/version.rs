@@ -98,7 +98,7 @@ impl Version {
     pub fn misplaced_in(&self, folder: &Path) -> Option<PathBuf> {
         let folder = folder.canonicalize().ok().filter(|_| self.ids.is_empty())?;
         let top = argosmith_yaml::checkout(&folder).filter(|top| *top != folder)?;
-        let id = repository_id(&Remote::of(&top).ok()?.ok()?.url?);
+        let id = repository_id(&Remote::of(top).ok()?.ok()?.url?);
         let roots = self.roots.deployment().applications;
         let mut sources = roots.iter().flat_map(|it| it.written_sources());
         sources
