@@ -128,15 +128,15 @@ impl Cluster {
 
     /// Installs Argo CD's CRDs, with no Argo CD.
     pub fn install_argocd_crds(&self) {
-        self.install_crds(&upstream::argocd_crds(), "ApplicationSet");
+        self.install_crds(&upstream::argocd_crds());
     }
 
     /// Installs ARC's CRDs, with no controller.
     pub fn install_arc_crds(&self) {
-        self.install_crds(&upstream::arc_crds(), "EphemeralRunnerSet");
+        self.install_crds(&upstream::arc_crds());
     }
 
-    fn install_crds(&self, files: &[PathBuf], last_kind: &str) {
+    fn install_crds(&self, files: &[PathBuf]) {
         let files = files
             .iter()
             .map(|file| format!("--filename={}", file.display()));
@@ -144,7 +144,11 @@ impl Cluster {
             .args(["create", "--validate=false"])
             .args(files)
             .run();
-        self.wait("the CRDs", || self.find(last_kind, "").is_some());
+        // Each comes to be served in its own time.
+        for crd in self.list("CustomResourceDefinition") {
+            let kind = crd["spec"]["names"]["kind"].as_str().unwrap();
+            self.wait("the CRDs", || self.find(kind, "").is_some());
+        }
     }
 
     /// `None` if the object, or its whole kind, does not exist.
