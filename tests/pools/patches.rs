@@ -242,3 +242,14 @@ fn an_unknown_version_may_have_unknown_keys() {
         );
     }
 }
+
+#[test]
+fn an_unknown_key_is_an_error_on_an_old_arc_too() {
+    let patch = patch!(values = values!({ "whatever": 1 }));
+    let fleet = fleet![
+        cluster!(arc = arc!(version = "0.10.1"), ..ci()),
+        runner_pool!(patch = patch, ..linux())
+    ];
+    let report = fleet.check().report();
+    assert!(report.contains("nothing reads `whatever`"), "{report}");
+}

@@ -33,7 +33,8 @@ fn check(plan: &Plan, report: &mut Report<'_>) {
             (Some(mode), _) => !mode.require_job_container.is(true),
             // The chart's mode sets it, unless the values do.
             (None, Some(_)) if required.is_null() => !pool.mode().starts_with("kubernetes"),
-            (None, _) => required["value"] != "true",
+            (None, Some(_)) => required["value"] != "true",
+            (None, None) => true,
         };
         let (pod, job) = (pool.pod(), &pool.job_pod["spec"]);
         // A job can have Docker mount whatever the daemon sees.

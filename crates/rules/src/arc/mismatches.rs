@@ -18,8 +18,7 @@ impl Mismatched<'_> {
     /// Whether it is an unknown field that its release may have though the table lacks it.
     pub fn may_be_new(&self) -> bool {
         matches!(self.fault, Fault::Unknown(None))
-            && (self.version.is_unknown()
-                || !(Release::OLDEST..Release::KNOWN_IN_PART).contains(&self.version))
+            && (self.version.is_unknown() || self.version >= Release::KNOWN_IN_PART)
     }
 }
 

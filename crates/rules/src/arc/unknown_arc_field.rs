@@ -1,3 +1,4 @@
+use argosmith_plan::arc::Release;
 use argosmith_plan::arc::fields::{self, Fault};
 
 use crate::{Report, Survey};
@@ -28,6 +29,8 @@ fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
     for one in survey.mismatches.iter().filter(|one| !one.may_be_new()) {
         let help = match &one.fault {
             Fault::Unknown(Some(similar)) => format!("did you mean `{similar}`?"),
+            // The table lacks the values that only older charts had, which plain YAML may still use.
+            Fault::Unknown(None) if report.is_plain && one.version < Release::OLDEST => continue,
             Fault::Unknown(None) => misplaced(&one.path)
                 .unwrap_or_else(|| "remove it, or put it under the key that it belongs to".into()),
             _ => continue,

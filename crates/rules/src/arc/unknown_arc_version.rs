@@ -28,9 +28,11 @@ rule! {
 
 fn check(survey: &Survey<'_>, report: &mut Report<'_>) {
     // Of a release that is not known at all, that is said once.
-    for one in survey.mismatches.iter().filter(|one| {
-        one.may_be_new() && one.version >= Release::OLDEST && !one.version.is_unknown()
-    }) {
+    for one in survey
+        .mismatches
+        .iter()
+        .filter(|one| one.may_be_new() && !one.version.is_unknown())
+    {
         let (path, version) = (&one.path, one.version);
         let message =
             format!("not every value of ARC {version} is known, so `{path}` may have no effect");
