@@ -4,6 +4,7 @@ mod mistakes;
 mod objects;
 mod order;
 mod schema;
+mod together;
 
 use std::collections::HashSet;
 

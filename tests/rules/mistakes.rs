@@ -3,7 +3,7 @@
 use argosmith::prelude::*;
 use argosmith_tests::{ci, fleet, standard};
 
-use crate::objects::says;
+use crate::together::says;
 
 fn pool() -> RunnerPool {
     runner_pool!(name = "linux", ..standard())

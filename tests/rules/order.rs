@@ -3,7 +3,7 @@
 use argosmith::prelude::*;
 use argosmith_tests::{Case, ci, fleet};
 
-use crate::objects::{Together, crd, folder, object, reads, says, shop, web};
+use crate::together::{Together, crd, folder, object, reads, says, shop, web};
 
 fn annotated(object: &str, annotations: &str) -> String {
     object.replacen(

@@ -22,15 +22,19 @@ template:
 
 /// With a controller, and the pool `linux`.
 fn with_pool() -> Repo {
+    with_pool_of("0.14.2")
+}
+
+fn with_pool_of(version: &str) -> Repo {
     let (repo, controller) = (Repo::new(), format!("{POOL}-controller"));
     repo.write(
         "apps/arc.yaml",
-        &release("arc", &controller, "0.14.2", "arc-systems"),
+        &release("arc", &controller, version, "arc-systems"),
     )
     .write("values/arc.yaml", "")
     .write(
         "apps/linux.yaml",
-        &release("linux", POOL, "0.14.2", "runners"),
+        &release("linux", POOL, version, "runners"),
     )
     .write("values/linux.yaml", VALUES);
     repo
@@ -280,20 +284,9 @@ fn values_at_the_top_of_a_wrapper_are_one_fault() {
 
 #[test]
 fn the_first_charts_named_the_controllers_account_in_full() {
-    let (repo, controller) = (Repo::new(), format!("{POOL}-controller"));
-    repo.write(
-        "apps/arc.yaml",
-        &release("arc", &controller, "0.4.0", "arc-systems"),
-    )
-    .write("values/arc.yaml", "")
-    .write(
-        "apps/linux.yaml",
-        &release("linux", POOL, "0.4.0", "runners"),
-    )
-    .write(
-        "values/linux.yaml",
-        &VALUES.replace("gha-rs-controller", &controller),
-    );
+    let values = VALUES.replace("gha-rs-controller", &format!("{POOL}-controller"));
+    let repo = with_pool_of("0.4.0");
+    repo.write("values/linux.yaml", &values);
     assert_eq!(
         repo.quoted(),
         ["unknown-arc-version: targetRevision: 0.4.0"]

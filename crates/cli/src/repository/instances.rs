@@ -1,6 +1,14 @@
-//! Tells which roots are of one Argo CD. No file says so, but one Argo CD has each name once.
+//! Tells which roots count, and which are of one Argo CD. No file says that, but one Argo CD has
+//! each name once.
 
 use std::collections::BTreeMap;
+
+use argosmith_model::RepoPath;
+
+/// Whether `file` is one of the `paths` that `--root` names, or in one. Without any, each is.
+pub fn is_among(paths: &[String], file: &str) -> bool {
+    paths.is_empty() || paths.iter().any(|path| RepoPath::is_within(file, path))
+}
 
 /// The roots of each Argo CD: those that share a `home`. Where some of them `clash`, the repository
 /// serves several Argo CDs, and only roots in a folder or a `file` without a clash are joined.

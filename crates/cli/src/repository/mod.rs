@@ -7,4 +7,4 @@ pub mod render;
 
 pub use clone::{Base, GitClone};
 pub use files::{committable, folder};
-pub use instances::of_one_argocd;
+pub use instances::{is_among, of_one_argocd};

@@ -14,6 +14,7 @@ use argosmith_plan::settings::CONFIG_MAPS;
 
 use super::by_hand::syncs;
 use super::settings;
+use crate::repository::is_among;
 
 /// Why the objects of a file are not known, unless an Application leads to them.
 const CHART: &str = "only Helm can make the Argo CD objects in it, and no Application that was read has this chart; if you install it, add `--render` and its folder as a `--root`";
@@ -147,11 +148,6 @@ impl Scan {
         }
         read
     }
-}
-
-/// Whether `file` is one of `paths` or in one. Without any, each is.
-pub fn is_among(paths: &[String], file: &str) -> bool {
-    paths.is_empty() || paths.iter().any(|path| RepoPath::is_within(file, path))
 }
 
 /// The Application that stands for a person who applies or installs `folder`.

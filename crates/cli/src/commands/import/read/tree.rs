@@ -13,13 +13,14 @@ use super::object::Object;
 use super::repo::Repo;
 use super::scan::{Scan, is_of_interest};
 use crate::commands::import::note::Note;
+use crate::repository::is_among;
 
 /// The files and folders to convert; none stands for all.
 pub struct Scope(pub Vec<String>);
 
 impl Scope {
     pub fn covers(&self, file: &str) -> bool {
-        self.0.is_empty() || self.0.iter().any(|path| RepoPath::is_within(file, path))
+        is_among(&self.0, file)
     }
 
     fn covers_note(&self, note: &Note) -> bool {
